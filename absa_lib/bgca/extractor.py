@@ -1,0 +1,121 @@
+"""Text to label at inference: sentences in, located tuples with a confidence out."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tqdm.auto import tqdm
+
+from absa_lib.bgca.backbone import Backbone
+from absa_lib.bgca.decoding import Output, TokenSet, greedy, length_batches
+from absa_lib.bgca.grammar import SpanGrammar
+from absa_lib.bgca.linearize import Tag, linearize, openers, parse_tuple
+from absa_lib.bgca.windows import split_windows
+from absa_lib.locate import locate
+from absa_lib.metrics import Score, score
+from absa_lib.schema import Label, Mention, Sentence, Span, Task
+from absa_lib.settings import Decoder
+
+MAX_LABEL_TOKENS = 256  # twice the longest label in the benchmarks
+
+
+class Found(NamedTuple):
+    label: Label
+    mention: Mention | None  # None when the free or the paper's decoder wrote a non-span
+    confidence: float  # the product of its tokens' probabilities, each among those allowed
+
+
+class Extraction(NamedTuple):
+    tuples: list[Found]
+    well_formed: bool  # False if the decoder wrote anything else than whole tuples
+
+    @property
+    def labels(self) -> list[Label]:
+        return [found.label for found in self.tuples]
+
+
+@dataclass(frozen=True)
+class Extractor:
+    backbone: Backbone
+    task: Task
+    decoder: Decoder = "span"
+
+    def extract(self, sentences: Sequence[Sentence], title: str | None = None) -> list[Extraction]:
+        """One result for each sentence, in order. A title turns the progress bar on."""
+        vocabulary = self.backbone.vocabulary
+        windows = [split_windows(sentence, vocabulary) for sentence in sentences]
+        parts = [window.sentence for of_one in windows for window in of_one]
+        results = iter(self._extract_windows(parts, title))
+        return [_merge([(w.first_word, next(results)) for w in of_one]) for of_one in windows]
+
+    def score(self, sentences: Sequence[Sentence], title: str | None = None) -> Score:
+        predicted = [extraction.labels for extraction in self.extract(sentences, title)]
+        return score(predicted, [sentence.labels for sentence in sentences])
+
+    def _extract_windows(self, windows: Sequence[Sentence], title: str | None) -> list[Extraction]:
+        inputs = [self.backbone.vocabulary.encode(window.words) for window in windows]
+        results: dict[int, Extraction] = {}
+        with tqdm(desc=title, total=len(inputs), disable=not title, delay=2) as bar:
+            for batch in length_batches(inputs):
+                decoded = self._decode([windows[i] for i in batch], [inputs[i] for i in batch])
+                results.update(zip(batch, decoded, strict=True))
+                bar.update(len(batch))
+        return [results[index] for index in range(len(windows))]
+
+    def _decode(self, windows: list[Sentence], inputs: list[list[int]]) -> Iterator[Extraction]:
+        vocabulary = self.backbone.vocabulary
+        if self.decoder == "span":
+            grammars = [SpanGrammar(window.words, self.task, vocabulary) for window in windows]
+            outputs = greedy(self.backbone, inputs, MAX_LABEL_TOKENS, grammars)
+            return map(self._read_mentions, windows, outputs, grammars)
+        tags = [*openers(self.task), Tag.NONE, *([Tag.OPINION] if self.task.has_opinion else [])]
+        tag_ids = vocabulary.encode(tags)
+        token_sets = [TokenSet({*tokens, *tag_ids}) for tokens in inputs]
+        constraints = token_sets if self.decoder == "paper" else None
+        return map(
+            self._parse, windows, greedy(self.backbone, inputs, MAX_LABEL_TOKENS, constraints)
+        )
+
+    def _read_mentions(self, window: Sentence, output: Output, grammar: SpanGrammar) -> Extraction:
+        # Not strict: a tuple that the limit cut off has tokens, but never became a mention.
+        tuples = zip(grammar.mentions, self._split_tuples(output), strict=False)
+        found = [Found(window.label(m), m, confidence) for m, (_, confidence) in tuples]
+        return Extraction(found, output.finished)
+
+    def _parse(self, window: Sentence, output: Output) -> Extraction:
+        decode = self.backbone.vocabulary.decode
+        labels, confidences = [], []
+        for tokens, confidence in self._split_tuples(output):
+            if label := parse_tuple(decode(tokens), self.task):
+                labels.append(label)
+                confidences.append(confidence)
+        found = list(map(Found, labels, locate(labels, window.words), confidences))
+        is_faithful = decode(output.tokens) == linearize(labels, self.task)
+        return Extraction(found, output.finished and is_faithful)
+
+    def _split_tuples(self, output: Output) -> Iterator[tuple[list[int], float]]:
+        """The tokens from each opening tag up to the next, with their joint probability."""
+        opening = {self.backbone.vocabulary.tag_ids[tag] for tag in openers(self.task)}
+        starts = [index for index, token in enumerate(output.tokens) if token in opening]
+        last = len(output.tokens) - output.finished
+        for start, end in zip(starts, [*starts[1:], last], strict=False):
+            yield output.tokens[start:end], math.prod(output.probabilities[start:end])
+
+
+def _merge(windows: Sequence[tuple[int, Extraction]]) -> Extraction:
+    """Join a sentence's windows. A tuple that two of them share is reported once."""
+    tuples: list[Found] = []
+    for first_word, extraction in windows:
+        earlier = {found.mention[:2] for found in tuples if found.mention}
+        for found in extraction.tuples:
+            mention = found.mention and _shift(found.mention, first_word)
+            if not mention or mention[:2] not in earlier:
+                tuples.append(found._replace(mention=mention))
+    return Extraction(tuples, all(extraction.well_formed for _, extraction in windows))
+
+
+def _shift(mention: Mention, by: int) -> Mention:
+    aspect, opinion, sentiment = mention
+    opinion = opinion and Span(opinion.start + by, opinion.end + by)
+    return Mention(Span(aspect.start + by, aspect.end + by), opinion, sentiment)

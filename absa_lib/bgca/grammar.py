@@ -1,0 +1,90 @@
+"""The span grammar: decoding that can only write whole tuples made of the sentence's own words.
+
+    label := "[none]" END | tuple+ END
+    tuple := opening-tag span ["<opinion>" span]
+
+No place in the sentence is used twice, so a tuple repeats only as often as its terms do.
+"""
+
+from collections import Counter
+from collections.abc import Generator, Sequence
+from itertools import accumulate, combinations, product
+
+from absa_lib.bgca.linearize import Tag, openers
+from absa_lib.bgca.vocabulary import Vocabulary
+from absa_lib.locate import Place, distance
+from absa_lib.schema import Mention, Span, Task
+
+
+class SpanGrammar:
+    """One walk through the grammar: read ``allowed``, choose a token, ``advance``, and repeat.
+
+    The rules are generators. Each ``yield`` offers the tokens that may come next, and receives
+    the one that was chosen. Whatever is offered can be completed, so there are no dead ends.
+    """
+
+    def __init__(self, words: Sequence[str], task: Task, vocabulary: Vocabulary) -> None:
+        self._task, self._vocabulary = task, vocabulary
+        by_word = [vocabulary.pieces(word) for word in words]
+        flat = [piece for pieces in by_word for piece in pieces]
+        bounds = [0, *accumulate(map(len, by_word))]
+        self._pieces = {
+            Span(start, end): flat[bounds[start] : bounds[end]]
+            for start, end in combinations(range(len(bounds)), 2)
+        }
+        self.mentions: list[Mention] = []  # the tuples that are complete so far
+        self._walk = self._label()
+        self.allowed = next(self._walk)
+
+    def advance(self, token: int) -> None:
+        self.allowed = self._walk.send(token)
+
+    def _label(self) -> Generator[set[int], int, None]:
+        tag_ids, end = self._vocabulary.tag_ids, self._vocabulary.end
+        sentiments = {tag_ids[tag]: sentiment for tag, sentiment in openers(self._task).items()}
+        places = len(self._pieces) * self._places_per_aspect()
+
+        token = yield {tag_ids[Tag.NONE], *(sentiments if places else ())}
+        if token == tag_ids[Tag.NONE]:
+            token = yield {end}
+        while token != end:
+            has_room_for_more = len(self.mentions) + 1 < places
+            place, closer = yield from self._terms(
+                {end, *(sentiments if has_room_for_more else ())}
+            )
+            self.mentions.append(Mention(*place, sentiments[token]))
+            token = closer
+        yield set()
+
+    def _terms(self, closers: set[int]) -> Generator[set[int], int, tuple[Place, int]]:
+        """Write an aspect, and an opinion if the task has one, at a place that is still free."""
+        taken = {(mention.aspect, mention.opinion) for mention in self.mentions}
+        uses, limit = Counter(aspect for aspect, _ in taken), self._places_per_aspect()
+        aspects = [span for span in self._pieces if uses.get(span, 0) < limit]
+        if not self._task.has_opinion:
+            aspects, closer = yield from self._span(aspects, closers)
+            return (aspects[0], None), closer
+
+        aspects, _ = yield from self._span(aspects, {self._vocabulary.tag_ids[Tag.OPINION]})
+        opinions = [span for span in self._pieces if any((a, span) not in taken for a in aspects)]
+        opinions, closer = yield from self._span(opinions, closers)
+        free = (place for place in product(aspects, opinions) if place not in taken)
+        return min(free, key=distance), closer
+
+    def _span(
+        self, candidates: list[Span], closers: set[int]
+    ) -> Generator[set[int], int, tuple[list[Span], int]]:
+        """Narrow the candidates piece by piece, until a closer ends the term after a whole word."""
+        written = 0
+        while True:
+            whole = [span for span in candidates if len(self._pieces[span]) == written]
+            longer = [span for span in candidates if len(self._pieces[span]) > written]
+            next_pieces = {self._pieces[span][written] for span in longer}
+            token = yield next_pieces | closers if whole else next_pieces
+            if token in closers:
+                return whole, token
+            candidates = [span for span in longer if self._pieces[span][written] == token]
+            written += 1
+
+    def _places_per_aspect(self) -> int:
+        return len(self._pieces) if self._task.has_opinion else 1

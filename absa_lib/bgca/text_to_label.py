@@ -1,0 +1,71 @@
+"""Section 4.1: learning to write a sentence's label, and labelling the target with it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from absa_lib.bgca.backbone import Backbone
+from absa_lib.bgca.extractor import Extractor
+from absa_lib.bgca.linearize import linearize
+from absa_lib.bgca.loss import sequence_loss
+from absa_lib.bgca.packing import Example
+from absa_lib.bgca.vocabulary import Vocabulary
+from absa_lib.errors import AbsaError
+from absa_lib.files import read_json, write_json
+from absa_lib.hardware import Hardware
+from absa_lib.schema import Label, Sentence, Task
+from absa_lib.settings import Decoder
+from absa_lib.store import Stored, Workspace
+from absa_lib.training import Schedule, Trainer
+
+MAX_TRAINING_TOKENS = 256
+
+PseudoLabel = list[Label] | None  # None where the decoder's output was malformed
+
+
+def text_to_label_example(sentence: Sentence, task: Task, vocabulary: Vocabulary) -> Example:
+    label = linearize(sentence.distinct_labels, task)
+    example = Example(vocabulary.encode(sentence.words), vocabulary.encode(label))
+    if max(map(len, example)) > MAX_TRAINING_TOKENS:
+        raise AbsaError(
+            f"the training sentence that begins {sentence.text[:50]!r}, or its label, is longer "
+            f"than {MAX_TRAINING_TOKENS} tokens: split it into shorter sentences"
+        )
+    return example
+
+
+def train_text_to_label(
+    workspace: Workspace,
+    start: Stored,
+    train: Sequence[Sentence],
+    dev: Sequence[Sentence],
+    task: Task,
+    decoder: Decoder,
+    schedule: Schedule,
+    hardware: Hardware,
+) -> None:
+    """The first training, and on more data the final one. ``dev`` chooses the checkpoint."""
+    backbone = Backbone.load(start.folder, hardware.device)
+    examples = [text_to_label_example(sentence, task, backbone.vocabulary) for sentence in train]
+    extractor = Extractor(backbone, task, decoder)
+    trainer = Trainer(backbone.model, partial(sequence_loss, backbone), schedule, hardware)
+    trainer.fit(examples, "text-to-label", workspace.checkpoint, lambda: extractor.score(dev).f1)
+    backbone.save(workspace.out)
+
+
+def pseudo_label(
+    workspace: Workspace,
+    model: Stored,
+    target: Sequence[Sentence],
+    task: Task,
+    decoder: Decoder,
+    hardware: Hardware,
+) -> None:
+    extractor = Extractor(Backbone.load(model.folder, hardware.device), task, decoder)
+    extractions = extractor.extract(target, "pseudo-labels")
+    labels = [extraction.labels if extraction.well_formed else None for extraction in extractions]
+    write_json(workspace.out / "labels.json", labels)
+
+
+def read_pseudo_labels(stage: Stored) -> list[PseudoLabel]:
+    rows = read_json(stage.folder / "labels.json")
+    return [None if row is None else [Label(*label) for label in row] for row in rows]

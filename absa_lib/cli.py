@@ -1,0 +1,103 @@
+"""The ``absa`` command: argument parsing, and turning a user's mistake into one line."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from absa_lib import api, commands
+from absa_lib.data.catalogue import NAMES
+from absa_lib.errors import AbsaError
+from absa_lib.experiments.tables import TABLES
+from absa_lib.schema import TASKS
+from absa_lib.settings import DECODERS, Overrides
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise AbsaError(f"{message}; see `{self.prog} --help`")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="absa", description="Aspect-based sentiment analysis across domains.")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    labelled = f"a labelled file, or NAME[:train|dev|test] from: {', '.join(NAMES)}"
+    reviews = "a .csv, .tsv, .jsonl or .txt file of reviews, or a named corpus"
+    options: dict[str, dict[str, Any]] = {
+        "--task": {"choices": TASKS, "default": api.DEFAULT_TASK, "help": "default: %(default)s"},
+        "--json": {"action": "store_true", "help": "print JSON"},
+        "--out": {"type": Path, "required": True, "metavar": "MODEL", "help": "folder to save in"},
+        "--text-column": {"metavar": "C", "help": "the column or key that holds the text"},
+        "--device": {"default": "auto", "help": "cpu, cuda or mps; default: the best at hand"},
+        "--decoder": {"choices": DECODERS, "help": "default: the profile's, or the model's"},
+        "--profile": {"choices": ["quick", "paper"], "default": "quick", "help": "default: quick"},
+        "--backbone": {"help": "t5-small, t5-base, a Flan-T5 on the hub, or a folder"},
+        "--epochs": {"type": epochs, "help": "one number, or one for each training: 5,5,3"},
+        "--learning-rate": {"type": float},
+        "--batch-size": {"type": int},
+        "--seed": {"type": int},
+    }
+    settings = ["--profile", *(f"--{key.replace('_', '-')}" for key in Overrides.__annotations__)]
+
+    def command(run: Callable[[argparse.Namespace], None], *shared: str) -> Callable[..., object]:
+        subparser = subparsers.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
+        subparser.set_defaults(run=run)
+        for option in shared:
+            subparser.add_argument(option, **options[option])
+        return subparser.add_argument
+
+    add = command(commands.inspect, "--task", "--json")
+    add("data", help=labelled)
+
+    add = command(commands.train, "--out", "--task", *settings)
+    add("source", help=labelled)
+
+    add = command(commands.adapt, "--out", "--task", "--text-column", *settings)
+    add("target", help=reviews)
+    add("--source", default=api.DEFAULT_SOURCE, help=f"{labelled}; default: %(default)s")
+
+    add = command(commands.predict, "--text-column", "--device", "--decoder")
+    add("model", help="the folder of a saved model")
+    add("file", help=reviews)
+    add("--out", type=Path, metavar="F", help="a .jsonl or .csv file; default: standard output")
+
+    add = command(commands.evaluate, "--json", "--device", "--decoder")
+    add("model", help="the folder of a saved model")
+    add("data", help=labelled)
+
+    add = command(commands.reproduce, *settings)
+    add("table", choices=TABLES)
+    for part in "task", "source", "target":
+        add(f"--{part}", help=f"only the cells with this {part}")
+    add("--results", type=Path, default=Path("results"), help="default: %(default)s")
+    add("--dry-run", action="store_true", help="list the cells, and run nothing")
+
+    add = command(commands.cache)
+    add("--clear", action="store_true", help="delete the stored stages")
+    return parser
+
+
+def epochs(text: str) -> int | list[int]:
+    return [int(part) for part in text.split(",")] if "," in text else int(text)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    notes = logging.getLogger("absa_lib")
+    notes.handlers = [logging.StreamHandler()]
+    notes.setLevel(logging.INFO)
+    try:
+        args = build_parser().parse_args(argv)
+        args.run(args)
+    except BrokenPipeError:  # as in `absa predict ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (AbsaError, OSError) as error:
+        print(f"absa: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("absa: interrupted; the same command resumes any training", file=sys.stderr)
+        return 130
+    return 0

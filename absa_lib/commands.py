@@ -1,0 +1,106 @@
+"""What each ``absa`` command does with its arguments. The docstrings are the help texts."""
+
+import argparse
+import json
+import logging
+import sys
+from pathlib import Path
+from typing import cast
+
+from absa_lib import api, store
+from absa_lib.data.catalogue import is_name, load_reviews
+from absa_lib.data.predictions import check_output, save_predictions, write_json_lines
+from absa_lib.errors import AbsaError
+from absa_lib.experiments.records import write_record
+from absa_lib.experiments.tables import select_cells
+from absa_lib.model_folder import check_destination
+from absa_lib.schema import TASKS
+from absa_lib.settings import Overrides, choose_settings
+
+log = logging.getLogger(__name__)
+Arguments = argparse.Namespace
+
+
+def inspect(args: Arguments) -> None:
+    """Count the sentences and tuples in labelled data."""
+    counts = api.load(args.data, args.task).counts()
+    if args.json:
+        print(json.dumps(counts))
+        return
+    for split, count in counts.items():
+        print(f"{split:<6} {count['sentences']:>6} sentences {count['tuples']:>6} tuples")
+
+
+def train(args: Arguments) -> None:
+    """Train text-to-label on a labelled source."""
+    check_destination(args.out)
+    api.train(args.source, task=args.task, profile=args.profile, **_overrides(args)).save(args.out)
+    log.info("Saved the model in %s", args.out)
+
+
+def adapt(args: Arguments) -> None:
+    """Adapt from a labelled source to a target that needs no labels (BGCA)."""
+    check_destination(args.out)
+    source, overrides = api.load(args.source, args.task), _overrides(args)
+    after = api.adapt(
+        args.target, source, profile=args.profile, text_column=args.text_column, **overrides
+    )
+    after.save(args.out)
+    log.info("Saved the model in %s", args.out)
+    if is_name(args.target):
+        from absa_lib.display.comparison import compare
+
+        before = api.train(source, profile=args.profile, **overrides)  # a stored stage by now
+        test = api.load(f"{args.target.partition(':')[0]}:test", args.task)
+        extractors = {"before": before.extractor, "after": after.extractor}
+        print(f"{args.task} on {test.name}\n{compare(extractors, test.split('test'))}")
+
+
+def predict(args: Arguments) -> None:
+    """Extract tuples from a file of reviews."""
+    if args.out:
+        check_output(args.out)
+        if args.out.resolve() == Path(args.file).resolve():
+            raise AbsaError(f"{args.out} is the input: choose another --out")
+    model = api.load_model(args.model, device=args.device, decoder=args.decoder)
+    predictions = model.stream(load_reviews(args.file, model.task, args.text_column))
+    if args.out:
+        save_predictions(predictions, args.out)
+    else:
+        write_json_lines(predictions, sys.stdout)
+
+
+def evaluate(args: Arguments) -> None:
+    """Score a model on labelled data."""
+    model = api.load_model(args.model, device=args.device, decoder=args.decoder)
+    score = api.evaluate(model, args.data)
+    print(json.dumps(score.as_dict()) if args.json else score)
+
+
+def reproduce(args: Arguments) -> None:
+    """Run a table of the paper, or some of its cells, and write run records."""
+    for cell in select_cells(args.table, args.task, args.source, args.target):
+        settings = choose_settings(TASKS[cell.task], args.profile, **_overrides(args))
+        print(
+            f"{cell.task} {cell.source} to {cell.target}: the paper has "
+            f"{cell.published_text_to_label:.2f} for text-to-label, "
+            f"{cell.published_bgca:.2f} for bgca",
+            flush=True,
+        )
+        if not args.dry_run:
+            from absa_lib.experiments.reproduce import run_cell
+
+            for record in run_cell(cell, settings):
+                path = write_record(record, args.results)
+                print("  {method:<13} {decoder:<5} F1 {f1:.2f}".format(**record), path, flush=True)
+
+
+def cache(args: Arguments) -> None:
+    """Show where the stage cache is and how large, or clear it."""
+    if args.clear:
+        store.clear_stages()
+    print(f"{store.stages_size() / 1e9:.2f} GB in {store.stages_dir()}")
+
+
+def _overrides(args: Arguments) -> Overrides:
+    return cast(Overrides, {key: getattr(args, key) for key in Overrides.__annotations__})

@@ -1,0 +1,33 @@
+"""Parting a source into sentences to train on, and sentences to choose a checkpoint on."""
+
+import math
+import random
+from collections.abc import Sequence
+
+from absa_lib.errors import AbsaError
+from absa_lib.schema import Corpus, Sentence
+
+DEV_SHARE = 0.1  # of a source that has no dev split
+
+
+def train_and_dev(source: Corpus, hold_out: bool) -> tuple[list[Sentence], list[Sentence]]:
+    """With ``hold_out``, no dev sentence is trained on, even where the files repeat it."""
+    train = list(source.split("train"))
+    if {"train", "dev"} <= source.splits.keys():
+        dev = list(source.splits["dev"])
+    else:
+        dev, hold_out = _sample(train), True
+    if hold_out:
+        held_out = {sentence.words for sentence in dev}
+        train = [sentence for sentence in train if sentence.words not in held_out]
+    if not any(sentence.mentions for sentence in train):
+        raise AbsaError(
+            f"{source.name} has no {source.task.name} tuple left to train on once dev sentences "
+            "are set aside: label more sentences"
+        )
+    return train, dev
+
+
+def _sample(sentences: Sequence[Sentence]) -> list[Sentence]:
+    # The same for every seed, so that seeds are compared on the same data.
+    return random.Random(0).sample(sentences, math.ceil(DEV_SHARE * len(sentences)))

@@ -1,0 +1,1 @@
+"""The paper's tables: their cells, running them, and the record that each run leaves."""

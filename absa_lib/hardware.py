@@ -1,0 +1,35 @@
+"""Choosing the device, and the precision to train in."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import torch
+
+from absa_lib.errors import AbsaError
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: str
+    precision: Literal["fp32", "bf16"]  # never fp16, in which T5 overflows
+
+    def autocast(self) -> torch.autocast:
+        kind = torch.device(self.device).type
+        return torch.autocast(kind, dtype=torch.bfloat16, enabled=self.precision == "bf16")
+
+
+def choose_hardware(device: str = "auto") -> Hardware:
+    """Prefer CUDA, then Apple's MPS, then the CPU."""
+    gpus = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    available = [
+        *(["cuda", *gpus] if torch.cuda.is_available() else []),
+        *(["mps"] if torch.backends.mps.is_available() else []),
+        "cpu",
+    ]
+    if device == "auto":
+        device = available[0]
+    if device not in available:
+        raise AbsaError(f"there is no device {device!r} here: choose from {', '.join(available)}")
+    # Cards before Ampere, such as Colab's T4, only emulate bf16, which is slower than fp32.
+    native_bf16 = device.startswith("cuda") and torch.cuda.get_device_capability(device) >= (8, 0)
+    return Hardware(device, "bf16" if native_bf16 else "fp32")

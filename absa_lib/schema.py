@@ -1,0 +1,138 @@
+"""The values that every other module passes around. All are frozen, and none needs torch.
+
+In "The fan is loud ." the tuple is ``Label("fan", "loud", "negative")`` when it is given as
+text, and ``Mention(Span(1, 2), Span(3, 4), "negative")`` when it is given as a place.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from absa_lib.errors import AbsaError
+
+Sentiment = Literal["positive", "neutral", "negative"]
+
+
+class Span(NamedTuple):
+    """A run of words or characters, end exclusive."""
+
+    start: int
+    end: int
+
+
+class Label(NamedTuple):
+    """A tuple as text: a term is its words joined by spaces, a missing element is None."""
+
+    aspect: str
+    opinion: str | None = None
+    sentiment: Sentiment | None = None
+
+
+class Mention(NamedTuple):
+    """A tuple as a place: its terms are spans of a sentence's words."""
+
+    aspect: Span
+    opinion: Span | None = None
+    sentiment: Sentiment | None = None
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """The user's own text, the character offsets of its words, and any gold tuples."""
+
+    text: str
+    offsets: tuple[Span, ...]
+    mentions: tuple[Mention, ...] = ()
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        return tuple(self.text[start:end] for start, end in self.offsets)
+
+    @property
+    def labels(self) -> list[Label]:
+        """The gold tuples as the file lists them, which is how they are scored."""
+        return [self.label(mention) for mention in self.mentions]
+
+    @property
+    def distinct_labels(self) -> list[Label]:
+        """The gold tuples to learn from. A few benchmark lines list the very same one twice."""
+        return [self.label(mention) for mention in dict.fromkeys(self.mentions)]
+
+    def label(self, mention: Mention) -> Label:
+        opinion = self.term(mention.opinion) if mention.opinion else None
+        return Label(self.term(mention.aspect), opinion, mention.sentiment)
+
+    def term(self, words: Span) -> str:
+        return " ".join(self.words[words.start : words.end])
+
+    def characters(self, words: Span) -> Span:
+        return Span(self.offsets[words.start].start, self.offsets[words.end - 1].end)
+
+    def unlabelled(self) -> "Sentence":
+        return replace(self, mentions=())
+
+
+@dataclass(frozen=True)
+class Task:
+    """Which elements a tuple has beside its aspect. Format, grammar and scores follow from it."""
+
+    name: str
+    has_opinion: bool
+    has_sentiment: bool
+
+    @staticmethod
+    def named(name: str) -> "Task":
+        if name not in TASKS:
+            raise AbsaError(f"unknown task {name!r}: choose from {', '.join(TASKS)}")
+        return TASKS[name]
+
+    def project(self, mentions: Sequence[Mention]) -> tuple[Mention, ...]:
+        """Reduce tuples to this task's elements."""
+        if self.has_opinion:
+            kept = [mention for mention in mentions if mention.opinion]
+        else:
+            kept = _one_per_aspect(mentions)
+        return tuple(m if self.has_sentiment else m._replace(sentiment=None) for m in kept)
+
+
+def _one_per_aspect(mentions: Iterable[Mention]) -> list[Mention]:
+    """An aspect whose opinions disagree counts as neutral."""
+    sentiments: dict[Span, Sentiment | None] = {}
+    for aspect, _, sentiment in mentions:
+        if sentiments.setdefault(aspect, sentiment) != sentiment:
+            sentiments[aspect] = "neutral"
+    return [Mention(aspect, None, sentiment) for aspect, sentiment in sentiments.items()]
+
+
+TASKS = {
+    task.name: task
+    for task in (
+        Task("ate", has_opinion=False, has_sentiment=False),
+        Task("uabsa", has_opinion=False, has_sentiment=True),
+        Task("aope", has_opinion=True, has_sentiment=False),
+        Task("aste", has_opinion=True, has_sentiment=True),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Labelled sentences by split, and the SHA-256 of each file that they came from."""
+
+    name: str
+    task: Task
+    splits: Mapping[str, Sequence[Sentence]]
+    checksums: Mapping[str, str]
+
+    def split(self, preferred: str) -> Sequence[Sentence]:
+        """The only split of a file or of ``name:split``; otherwise the preferred one."""
+        if len(self.splits) == 1:
+            return next(iter(self.splits.values()))
+        return self.splits[preferred]
+
+    def counts(self) -> dict[str, dict[str, int]]:
+        return {
+            split: {"sentences": len(sentences), "tuples": sum(len(s.mentions) for s in sentences)}
+            for split, sentences in self.splits.items()
+        }

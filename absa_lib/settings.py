@@ -1,0 +1,92 @@
+"""The two profiles, and how a user's overrides change them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypedDict, Unpack, get_args
+
+from absa_lib.errors import AbsaError
+from absa_lib.schema import Task
+
+Decoder = Literal["span", "paper", "free"]
+DECODERS: tuple[Decoder, ...] = get_args(Decoder)
+
+_PAPER_EPOCHS = {
+    "ate": (20, 20, 15),
+    "uabsa": (20, 20, 15),
+    "aope": (30, 30, 30),
+    "aste": (25, 25, 25),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    profile: str
+    backbone: str
+    epochs: tuple[int, ...]  # text-to-label, label-to-text, final
+    learning_rate: float
+    batch_size: int
+    accumulation: int  # batches per update
+    decoder: Decoder
+    hold_out_dev: bool  # the paper's UABSA files repeat every dev sentence in train
+    seed: int = 0
+    device: str = "auto"
+
+    def __post_init__(self) -> None:
+        if len(self.epochs) != 3 or min(self.epochs) < 1:
+            raise AbsaError("epochs must be one positive number, or three such as 5,5,3")
+        if not 0 < self.learning_rate < math.inf or self.batch_size < 1:
+            raise AbsaError("the learning rate and the batch size must be positive")
+        if not 0 <= self.seed < 2**32:
+            raise AbsaError("the seed must be between 0 and 2**32 - 1")
+        check_decoder(self.decoder)
+
+
+class Overrides(TypedDict, total=False):
+    """What a user may change in a profile. None keeps the profile's value."""
+
+    backbone: str | None
+    epochs: int | Sequence[int] | None
+    learning_rate: float | None
+    batch_size: int | None
+    decoder: Decoder | None
+    seed: int | None
+    device: str | None
+
+
+def choose_settings(task: Task, profile: str = "quick", **overrides: Unpack[Overrides]) -> Settings:
+    changes: dict[str, Any] = {key: new for key, new in overrides.items() if new is not None}
+    if (epochs := overrides.get("epochs")) is not None:
+        changes["epochs"] = (epochs,) * 3 if isinstance(epochs, int) else tuple(epochs)
+    return replace(_profile(profile, task), **changes)
+
+
+def check_decoder(decoder: str) -> None:
+    if decoder not in DECODERS:
+        raise AbsaError(f"unknown decoder {decoder!r}: choose from {', '.join(DECODERS)}")
+
+
+def _profile(name: str, task: Task) -> Settings:
+    if name == "quick":
+        return Settings(
+            profile=name,
+            backbone="t5-small",
+            epochs=(5, 5, 3),
+            learning_rate=1e-3,
+            batch_size=16,
+            accumulation=1,
+            decoder="span",
+            hold_out_dev=True,
+        )
+    if name == "paper":
+        return Settings(
+            profile=name,
+            backbone="t5-base",
+            epochs=_PAPER_EPOCHS[task.name],
+            learning_rate=3e-4,
+            batch_size=16,
+            accumulation=2,
+            decoder="paper",
+            hold_out_dev=False,
+        )
+    raise AbsaError(f"unknown profile {name!r}: choose quick or paper")

@@ -1,0 +1,130 @@
+"""The stage cache: a stage is a function of its inputs, stored under their hash.
+
+That one rule gives resuming, sharing between runs, and reuse. Since BGCA's first two trainings
+depend on the source alone, every transfer from one source finds them ready.
+"""
+
+import ast
+import hashlib
+import inspect
+import logging
+import os
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import Concatenate, ParamSpec
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+from absa_lib.files import read_json, write_json
+
+log = logging.getLogger(__name__)
+Inputs = ParamSpec("Inputs")
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A finished stage or a backbone. To a later stage's hash, it is its key and nothing else."""
+
+    key: str
+    folder: Path = field(repr=False)
+
+    @property
+    def seconds(self) -> float:
+        """How long the stage took; after a resume, only the part since then."""
+        return float(read_json(self.folder / "stage.json")["seconds"])
+
+
+@dataclass(frozen=True)
+class Workspace:
+    out: Path  # becomes the stage's folder when the function returns
+    checkpoint: Path  # outlives a killed run, and is deleted when the stage is done
+
+
+def cache_dir() -> Path:
+    chosen = os.environ.get("ABSA_CACHE_DIR")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("absa_lib")
+
+
+def stages_dir() -> Path:
+    return cache_dir() / "absa-stages"
+
+
+def run_stage(
+    function: Callable[Concatenate[Workspace, Inputs], None],
+    *args: Inputs.args,
+    **kwargs: Inputs.kwargs,
+) -> Stored:
+    """Call ``function`` unless its result is stored. Each input's ``repr`` must identify it."""
+    libraries = version("torch"), version("transformers")
+    identity = repr((args, kwargs, libraries, _code_of(function.__module__)))
+    key = f"{function.__name__}-{hashlib.sha256(identity.encode()).hexdigest()[:20]}"
+    folder, work = stages_dir() / key, stages_dir() / f"{key}.work"
+    lock = _lock(key)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        log.info("Waiting for another run to finish %s", key)
+        lock.acquire()
+    try:
+        if folder.exists():
+            log.info("Reusing %s", key)
+        else:
+            workspace = Workspace(work / "out", work / "checkpoint.pt")
+            _remove(workspace.out)
+            workspace.out.mkdir(parents=True)
+            started = time.perf_counter()
+            function(workspace, *args, **kwargs)
+            write_json(workspace.out / "stage.json", {"seconds": time.perf_counter() - started})
+            workspace.out.rename(folder)
+        _remove(work)
+    finally:
+        lock.release()
+    return Stored(key, folder)
+
+
+def stages_size() -> int:
+    return sum(path.stat().st_size for path in stages_dir().rglob("*") if path.is_file())
+
+
+def clear_stages() -> None:
+    """Delete every stage, except those that a run is computing right now."""
+    for key in {folder.name.removesuffix(".work") for folder in stages_dir().glob("*/")}:
+        try:
+            with _lock(key).acquire(blocking=False):
+                folder, work = stages_dir() / key, stages_dir() / f"{key}.work"
+                _remove(work)
+                if folder.exists():
+                    _remove(folder.rename(work))  # half deleted, it must not pass for finished
+        except Timeout:
+            log.info("Keeping %s, which is running", key)
+
+
+def _lock(key: str) -> FileLock:
+    stages_dir().mkdir(parents=True, exist_ok=True)
+    return FileLock(stages_dir() / f"{key}.lock")
+
+
+def _remove(folder: Path) -> None:
+    if folder.exists():
+        shutil.rmtree(folder)
+
+
+@cache
+def _code_of(module: str) -> list[tuple[str, str]]:
+    """The syntax of a module and of all that it imports from this library; comments aside."""
+    syntax: dict[str, str] = {}
+    pending = {module}
+    while pending:
+        name = pending.pop()
+        tree = ast.parse(inspect.getsource(import_module(name)))
+        syntax[name] = ast.dump(tree)
+        imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
+        pending |= {n for n in imported if n and n.startswith("absa_lib.") and n not in syntax}
+    return sorted(syntax.items())

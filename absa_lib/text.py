@@ -1,0 +1,48 @@
+"""From raw text to sentences to words, keeping the offsets.
+
+>>> split_words("The screen/keyboard wasn't (that) well-made.").words
+('The', 'screen', '/', 'keyboard', 'was', "n't", '(', 'that', ')', 'well-made', '.')
+"""
+
+from collections.abc import Sequence
+
+import regex
+import sentencex
+
+from absa_lib.schema import Sentence, Span
+
+# Treebank style, because that is how the benchmarks are split.
+_WORD = regex.compile(
+    r"""
+    (?(DEFINE) (?<clitic> (?: n['’]t | ['’](?:s|re|ve|ll|d|m) ) (?!\w) ) )
+      (?&clitic)                                        # n't  's
+    | \d+ (?: [.,:] \d+ )+ \w*                          # 3.5mm  1,200  8:30
+    | [\p{L}\p{N}] (?: (?!(?&clitic)) [-'’]? \w )*      # jalapeño  well-made  o'clock
+    | \.{2,} | -{2,}
+    | \S [\p{M}\p{Emoji_Modifier}]*                     # any other mark, or an emoji
+    """,
+    regex.VERBOSE | regex.IGNORECASE,
+)
+
+
+def split_words(text: str, start: int = 0, end: int | None = None) -> Sentence:
+    """Read ``text[start:end]`` as one sentence. Its offsets point into the whole text."""
+    return Sentence(text, tuple(Span(*word.span()) for word in _WORD.finditer(text, start, end)))
+
+
+def split_sentences(text: str) -> list[Sentence]:
+    """Split an English review. Blank text has no sentences."""
+    sentences = (
+        split_words(text, boundary["start_index"], boundary["end_index"])
+        for boundary in sentencex.get_sentence_boundaries("en", text)
+    )
+    return [sentence for sentence in sentences if sentence.offsets]
+
+
+def join_words(words: Sequence[str]) -> Sentence:
+    """Make a sentence of words that are already split, as a benchmark's are."""
+    offsets, start = [], 0
+    for word in words:
+        offsets.append(Span(start, start + len(word)))
+        start += len(word) + 1
+    return Sentence(" ".join(words), tuple(offsets))
