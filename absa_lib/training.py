@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 from tqdm.auto import tqdm
 
+from absa_lib.allocator import keeping_freed_memory
 from absa_lib.errors import AbsaError
 from absa_lib.hardware import Hardware
 
@@ -61,7 +62,8 @@ class Trainer(Generic[Example]):
         per_epoch = math.ceil(len(examples) / update_size)
         total, initial = epochs * per_epoch, self.epochs_done * per_epoch
 
-        with tqdm(desc=title, total=total, initial=initial, mininterval=1, smoothing=0.05) as bar:
+        bar = tqdm(desc=title, total=total, initial=initial, mininterval=1, smoothing=0.05)
+        with bar, keeping_freed_memory():
             while self.epochs_done < epochs:
                 shuffled = self._begin_epoch(examples)
                 first_step = self.epochs_done * per_epoch
@@ -88,7 +90,7 @@ class Trainer(Generic[Example]):
         for batch in batches:
             with self.hardware.autocast():
                 loss = self.loss_of(batch) / len(batches)
-            torch.autograd.backward(loss)
+            loss.backward()
             losses.append(loss.detach())
         norm = nn.utils.clip_grad_norm_(self.model.parameters(), MAX_GRADIENT_NORM)
         mean_loss, gradient_norm = torch.stack([torch.stack(losses).sum(), norm]).tolist()

@@ -1,6 +1,8 @@
 """Finding, loading and saving a T5, and giving it the tag tokens."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -10,6 +12,7 @@ from huggingface_hub import snapshot_download
 from safetensors import SafetensorError
 from torch import Tensor
 from transformers import T5ForConditionalGeneration, T5Tokenizer
+from transformers.utils import logging as transformers_logging
 
 from absa_lib.bgca.linearize import Tag
 from absa_lib.bgca.vocabulary import Vocabulary
@@ -61,7 +64,8 @@ class Backbone:
         return backbone
 
     def save(self, folder: Path) -> None:
-        self.model.save_pretrained(folder)
+        with _without_progress_bars():
+            self.model.save_pretrained(folder)
         self.vocabulary.tokenizer.save_pretrained(folder)
 
     @property
@@ -101,9 +105,22 @@ def _read_pretrained(folder: Path) -> tuple[T5ForConditionalGeneration, T5Tokeni
     if not (folder / "tokenizer.json").is_file():
         raise AbsaError(f"{folder} has no tokenizer.json: save the model's tokenizer beside it")
     try:
-        model = T5ForConditionalGeneration.from_pretrained(
-            folder, use_safetensors=True, dtype=torch.float32
-        )
+        with _without_progress_bars():
+            model = T5ForConditionalGeneration.from_pretrained(
+                folder, use_safetensors=True, dtype=torch.float32
+            )
     except (OSError, SafetensorError) as error:
         raise AbsaError(f"{folder} has no readable safetensors weights: {error}") from error
     return model, T5Tokenizer.from_pretrained(folder)
+
+
+@contextmanager
+def _without_progress_bars() -> Iterator[None]:
+    """Reading or writing weights takes a moment, and its bar would bury those that matter."""
+    were_enabled = transformers_logging.is_progress_bar_enabled()
+    transformers_logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if were_enabled:
+            transformers_logging.enable_progress_bar()

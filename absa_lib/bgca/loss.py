@@ -21,17 +21,12 @@ def sequence_loss(backbone: Backbone, examples: Sequence[Example]) -> Tensor:
     def send(tensor: Tensor) -> Tensor:
         return tensor.to(model.device)
 
-    def embed(tokens: Tensor) -> Tensor:
-        # A dense gradient here would be 32,128 rows of zeros, which a CPU is slow to allocate.
-        sparse = backbone.embeddings.is_cpu and backbone.embeddings is backbone.output_embeddings
-        return functional.embedding(send(tokens), backbone.embeddings, sparse=sparse)
-
     memory = model.get_encoder()(
-        inputs_embeds=embed(sources),
+        inputs_embeds=_embed(backbone.embeddings, send(sources)),
         attention_mask=send(same_segment(source_segments, source_segments)),
     ).last_hidden_state  # (rows, source length, width)
     states = model.get_decoder()(
-        inputs_embeds=embed(shifted),
+        inputs_embeds=_embed(backbone.embeddings, send(shifted)),
         attention_mask=send(same_segment(target_segments, target_segments).tril()),
         encoder_hidden_states=memory,
         encoder_attention_mask=send(same_segment(target_segments, source_segments)),
@@ -42,3 +37,19 @@ def sequence_loss(backbone: Backbone, examples: Sequence[Example]) -> Tensor:
     states = backbone.scaled(states.flatten(0, 1)[real])  # (target tokens, width)
     logits = functional.linear(states, backbone.output_embeddings)  # (target tokens, vocabulary)
     return functional.cross_entropy(logits, send(targets))
+
+
+def _embed(embeddings: Tensor, tokens: Tensor) -> Tensor:
+    """Look tokens up, and later add their gradients straight to the rows that they came from.
+
+    Autograd would build, and then sum, a matrix of 32,128 nearly all zero rows for each look-up.
+    """
+
+    def add_to_rows(gradient: Tensor) -> None:
+        if embeddings.grad is None:
+            embeddings.grad = torch.zeros_like(embeddings)
+        embeddings.grad.index_add_(0, tokens.flatten(), gradient.flatten(0, 1))
+
+    vectors = embeddings.detach()[tokens].requires_grad_()
+    vectors.register_hook(add_to_rows)
+    return vectors
