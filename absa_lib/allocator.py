@@ -6,18 +6,20 @@ by page, at the next step: tens of thousands of faults for each update of T5-sma
 
 import ctypes
 import platform
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # see mallopt(3)
 _NEVER = 2**31 - 1
 _CEILING = 32 * 2**20  # where glibc's own sliding threshold comes to rest
+_in_force = threading.Lock()
 
 
 @contextmanager
 def keeping_freed_memory() -> Iterator[None]:
-    """Keep freed blocks for reuse, and hand them all back at the end."""
-    if platform.libc_ver()[0] != "glibc":
+    """Keep freed blocks for reuse, and hand them all back when the outermost use ends."""
+    if platform.libc_ver()[0] != "glibc" or not _in_force.acquire(blocking=False):
         yield
         return
     libc = ctypes.CDLL(None)
@@ -29,3 +31,4 @@ def keeping_freed_memory() -> Iterator[None]:
         libc.mallopt(_M_MMAP_THRESHOLD, _CEILING)
         libc.mallopt(_M_TRIM_THRESHOLD, 2 * _CEILING)
         libc.malloc_trim(0)
+        _in_force.release()

@@ -15,10 +15,10 @@ from transformers import DynamicCache, EncoderDecoderCache
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.packing import pad
 
-BATCH_TOKENS = 6144  # bounds the memory, however many inputs there are
+BATCH_TOKENS = 4096  # bounds the memory, however many inputs there are
 BATCH_ROWS = 256
-_ENCODER_ROWS = 32
-_DROP_WHEN_FINISHED = 0.2  # dropping rows copies the cache, so wait until it pays
+_ENCODER_TOKENS = 768
+_DROP_WHEN_FINISHED = 0.1  # dropping rows copies the cache, so wait until it pays
 
 
 class Constraint(Protocol):
@@ -44,12 +44,14 @@ class Output:
     finished: bool = False  # False if the limit cut it off
 
 
-def length_batches(inputs: Sequence[Sequence[int]]) -> Iterator[list[int]]:
-    """Group the indices of inputs, longest first."""
+def length_batches(
+    inputs: Sequence[Sequence[int]], tokens: int = BATCH_TOKENS
+) -> Iterator[list[int]]:
+    """Group the indices of inputs, longest first, into batches of so many padded tokens."""
     order = sorted(range(len(inputs)), key=lambda index: -len(inputs[index]))
     start = 0
     while start < len(order):
-        rows = min(BATCH_ROWS, max(1, BATCH_TOKENS // len(inputs[order[start]])))
+        rows = min(BATCH_ROWS, max(1, tokens // len(inputs[order[start]])))
         yield order[start : start + rows]
         start += rows
 
@@ -104,17 +106,16 @@ def greedy(
 def _encode(backbone: Backbone, inputs: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
     """The encoder's states (rows, length, width), and the mask (rows, 1, 1, length) for them."""
     model = backbone.model
-    tokens = pad(inputs).to(model.device)
-    mask = pad([[1] * len(row) for row in inputs]).bool().to(model.device)[:, None, None]
-    memory = torch.zeros(*tokens.shape, model.config.d_model, device=model.device)
+    mask = pad([[1] * len(row) for row in inputs]).bool().to(model.device)
+    memory = torch.zeros(*mask.shape, model.config.d_model, device=model.device)
     # The decoder wants many rows at once. The encoder does not, and fewer need less padding.
-    for start in range(0, len(inputs), _ENCODER_ROWS):
-        rows = slice(start, start + _ENCODER_ROWS)
-        length = max(map(len, inputs[rows]))
-        memory[rows, :length] = model.get_encoder()(
-            input_ids=tokens[rows, :length], attention_mask=mask[rows, :, :, :length]
+    for rows in length_batches(inputs, _ENCODER_TOKENS):
+        tokens = pad([inputs[row] for row in rows]).to(model.device)
+        part = rows, slice(tokens.shape[1])
+        memory[part] = model.get_encoder()(
+            input_ids=tokens, attention_mask=mask[part][:, None, None]
         ).last_hidden_state
-    return memory, mask
+    return memory, mask[:, None, None]
 
 
 def _choose(

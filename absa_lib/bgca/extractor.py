@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tqdm.auto import tqdm
 
+from absa_lib.allocator import keeping_freed_memory
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.decoding import Output, TokenSet, greedy, length_batches
 from absa_lib.bgca.grammar import SpanGrammar
@@ -56,7 +57,10 @@ class Extractor:
     def _extract_windows(self, windows: Sequence[Sentence], title: str | None) -> list[Extraction]:
         inputs = [self.backbone.vocabulary.encode(window.words) for window in windows]
         results: dict[int, Extraction] = {}
-        with tqdm(desc=title, total=len(inputs), disable=not title, delay=2) as bar:
+        with (
+            tqdm(desc=title, total=len(inputs), disable=not title, delay=2) as bar,
+            keeping_freed_memory(),
+        ):
             for batch in length_batches(inputs):
                 decoded = self._decode([windows[i] for i in batch], [inputs[i] for i in batch])
                 results.update(zip(batch, decoded, strict=True))

@@ -8,6 +8,7 @@ No place in the sentence is used twice, so a tuple repeats only as often as its 
 
 from collections import Counter
 from collections.abc import Generator, Sequence
+from functools import cache
 from itertools import accumulate, combinations, product
 
 from absa_lib.bgca.linearize import Tag, openers
@@ -26,12 +27,10 @@ class SpanGrammar:
     def __init__(self, words: Sequence[str], task: Task, vocabulary: Vocabulary) -> None:
         self._task, self._vocabulary = task, vocabulary
         by_word = [vocabulary.pieces(word) for word in words]
-        flat = [piece for pieces in by_word for piece in pieces]
-        bounds = [0, *accumulate(map(len, by_word))]
-        self._pieces = {
-            Span(start, end): flat[bounds[start] : bounds[end]]
-            for start, end in combinations(range(len(bounds)), 2)
-        }
+        self._pieces = [piece for pieces in by_word for piece in pieces]
+        self._bounds = [0, *accumulate(map(len, by_word))]  # where each word's pieces begin
+        self._spans = _all_spans(len(words))
+        self._places_per_aspect = len(self._spans) if task.has_opinion else 1
         self.mentions: list[Mention] = []  # the tuples that are complete so far
         self._walk = self._label()
         self.allowed = next(self._walk)
@@ -42,7 +41,7 @@ class SpanGrammar:
     def _label(self) -> Generator[set[int], int, None]:
         tag_ids, end = self._vocabulary.tag_ids, self._vocabulary.end
         sentiments = {tag_ids[tag]: sentiment for tag, sentiment in openers(self._task).items()}
-        places = len(self._pieces) * self._places_per_aspect()
+        places = len(self._spans) * self._places_per_aspect
 
         token = yield {tag_ids[Tag.NONE], *(sentiments if places else ())}
         if token == tag_ids[Tag.NONE]:
@@ -59,14 +58,14 @@ class SpanGrammar:
     def _terms(self, closers: set[int]) -> Generator[set[int], int, tuple[Place, int]]:
         """Write an aspect, and an opinion if the task has one, at a place that is still free."""
         taken = {(mention.aspect, mention.opinion) for mention in self.mentions}
-        uses, limit = Counter(aspect for aspect, _ in taken), self._places_per_aspect()
-        aspects = [span for span in self._pieces if uses.get(span, 0) < limit]
+        uses = Counter(aspect for aspect, _ in taken)
+        aspects = [span for span in self._spans if uses.get(span, 0) < self._places_per_aspect]
         if not self._task.has_opinion:
             aspects, closer = yield from self._span(aspects, closers)
             return (aspects[0], None), closer
 
         aspects, _ = yield from self._span(aspects, {self._vocabulary.tag_ids[Tag.OPINION]})
-        opinions = [span for span in self._pieces if any((a, span) not in taken for a in aspects)]
+        opinions = [span for span in self._spans if any((a, span) not in taken for a in aspects)]
         opinions, closer = yield from self._span(opinions, closers)
         free = (place for place in product(aspects, opinions) if place not in taken)
         return min(free, key=distance), closer
@@ -75,16 +74,23 @@ class SpanGrammar:
         self, candidates: list[Span], closers: set[int]
     ) -> Generator[set[int], int, tuple[list[Span], int]]:
         """Narrow the candidates piece by piece, until a closer ends the term after a whole word."""
-        written = 0
+        bounds, written = self._bounds, 0
         while True:
-            whole = [span for span in candidates if len(self._pieces[span]) == written]
-            longer = [span for span in candidates if len(self._pieces[span]) > written]
-            next_pieces = {self._pieces[span][written] for span in longer}
-            token = yield next_pieces | closers if whole else next_pieces
+            whole = [
+                span for span in candidates if bounds[span.start] + written == bounds[span.end]
+            ]
+            next_piece = {
+                span: self._pieces[position]
+                for span in candidates
+                if (position := bounds[span.start] + written) < bounds[span.end]
+            }
+            token = yield {*next_piece.values(), *(closers if whole else ())}
             if token in closers:
                 return whole, token
-            candidates = [span for span in longer if self._pieces[span][written] == token]
+            candidates = [span for span, piece in next_piece.items() if piece == token]
             written += 1
 
-    def _places_per_aspect(self) -> int:
-        return len(self._pieces) if self._task.has_opinion else 1
+
+@cache
+def _all_spans(words: int) -> tuple[Span, ...]:
+    return tuple(Span(*ends) for ends in combinations(range(words + 1), 2))

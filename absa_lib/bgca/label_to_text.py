@@ -6,6 +6,7 @@ from functools import partial
 
 from tqdm.auto import tqdm
 
+from absa_lib.allocator import keeping_freed_memory
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.decoding import greedy, length_batches
 from absa_lib.bgca.linearize import Symbol, linearize, show
@@ -47,7 +48,10 @@ def write_sentences(
     inputs = [tuple(vocabulary.encode(symbols)) for symbols in prompts]
     distinct = list(dict.fromkeys(inputs))  # decoding is greedy: equal prompts, equal sentences
     texts: dict[tuple[int, ...], str | None] = {}
-    with tqdm(desc=title, total=len(distinct), disable=not title, delay=2) as bar:
+    with (
+        tqdm(desc=title, total=len(distinct), disable=not title, delay=2) as bar,
+        keeping_freed_memory(),
+    ):
         for indices in length_batches(distinct):
             batch = [distinct[index] for index in indices]
             outputs = greedy(backbone, batch, MAX_SENTENCE_TOKENS)

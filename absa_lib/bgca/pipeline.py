@@ -15,6 +15,7 @@ from absa_lib.hardware import choose_hardware
 from absa_lib.schema import Corpus, Sentence
 from absa_lib.settings import Settings
 from absa_lib.store import Stored, run_stage
+from absa_lib.text import join_words
 from absa_lib.training import Schedule
 
 log = logging.getLogger(__name__)
@@ -45,7 +46,7 @@ class Pipeline:
         return self._text_to_label(self.pretrained, self.train, self.schedules[0])
 
     def adapt(self, target: Sequence[Sentence]) -> Adaptation:
-        target = [sentence.unlabelled() for sentence in target if sentence.words]
+        target = [join_words(sentence.words) for sentence in target if sentence.words]  # no labels
         if not target:
             raise AbsaError("the target holds no text to adapt to")
         task, hardware = self.task, self.hardware
