@@ -1,0 +1,73 @@
+"""The decoding contenders. Each is timed from words in to tokens or tuples out."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+
+from absa_lib.bgca.backbone import Backbone
+from absa_lib.bgca.extractor import Extractor
+from absa_lib.bgca.label_to_text import write_sentences
+from absa_lib.bgca.linearize import Symbol
+from absa_lib.schema import TASKS, Sentence
+from absa_lib.settings import Decoder
+from benchmarks import stock
+from benchmarks.race import Lap
+
+Item = TypeVar("Item")
+Inputs = Sequence[Sequence[Symbol]]
+
+
+def our_extraction(folder: Path, device: str, decoder: Decoder, texts: Sequence[Sentence]) -> Lap:
+    return _timed(Extractor(Backbone.load(folder, device), TASKS["aste"], decoder).extract, texts)
+
+
+def our_generation(folder: Path, device: str, prompts: Inputs) -> Lap:
+    backbone = Backbone.load(folder, device)
+    return _timed(lambda some: write_sentences(backbone, some), prompts)
+
+
+def generate(folder: Path, device: str, constrained: bool, inputs: Inputs, batch_size: int) -> Lap:
+    backbone = stock.load_stock(folder, device)
+
+    def decode(some: Inputs) -> object:
+        tokens = [backbone.vocabulary.encode(symbols) for symbols in some]
+        return stock.generate(backbone, tokens, batch_size, constrained)
+
+    return _timed(decode, inputs)
+
+
+def convert_for_ctranslate2(folder: Path, converted: Path) -> None:
+    from ctranslate2.converters import TransformersConverter
+
+    TransformersConverter(str(folder)).convert(str(converted), quantization="float32")
+
+
+def ctranslate2(folder: Path, converted: Path, device: str, inputs: Inputs, batch_size: int) -> Lap:
+    """Unconstrained, in fp32. It sorts its inputs by length and drops finished rows itself."""
+    from ctranslate2 import Translator
+
+    vocabulary = Backbone.load(folder, "cpu").vocabulary
+    threads = torch.get_num_threads()
+    translator = Translator(str(converted), device, compute_type="float32", intra_threads=threads)
+
+    def decode(some: Inputs) -> object:
+        pieces = [vocabulary.tokenizer.convert_ids_to_tokens(vocabulary.encode(s)) for s in some]
+        return translator.translate_batch(
+            pieces, max_batch_size=batch_size, beam_size=1, max_decoding_length=128
+        )
+
+    return _timed(decode, inputs)
+
+
+def _timed(decode: Callable[[Sequence[Item]], object], items: Sequence[Item]) -> Lap:
+    decode(items[:4])  # warm up
+
+    def lap(_: int) -> float:
+        started = time.perf_counter()
+        decode(items)
+        return len(items) / (time.perf_counter() - started)
+
+    return lap

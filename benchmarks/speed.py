@@ -1,0 +1,178 @@
+"""Speed of training and decoding beside the usual ways, on the ASTE benchmarks.
+
+python benchmarks/speed.py [--json] [--backbone t5-base] [--out results/speed/NAME.json]
+"""
+
+import argparse
+import json
+import random
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
+
+import absa_lib
+from absa_lib.bgca.backbone import Backbone, find_backbone
+from absa_lib.bgca.label_to_text import label_to_text_examples, train_label_to_text
+from absa_lib.bgca.linearize import linearize
+from absa_lib.bgca.packing import Example
+from absa_lib.bgca.pipeline import Pipeline
+from absa_lib.bgca.text_to_label import text_to_label_example
+from absa_lib.experiments.provenance import provenance
+from absa_lib.files import write_json
+from absa_lib.hardware import choose_hardware
+from absa_lib.schema import Corpus
+from absa_lib.settings import choose_settings
+from absa_lib.store import run_stage
+from benchmarks import decoders, trainers
+from benchmarks.race import Contender, Lap, Result, race
+from benchmarks.random_t5 import T5_BASE, save_random_t5
+
+WORKS = ("train", "predict", "label_to_text_train", "generation")
+
+
+class Benchmark:
+    def __init__(self, args: argparse.Namespace, scratch: Path) -> None:
+        self.args, self.scratch = args, scratch
+        self.hardware = choose_hardware(args.device)
+        self.source = absa_lib.load("laptop14")
+        self.task = self.source.task
+        self.target = absa_lib.load("rest14:test").split("test")[: args.sentences]
+        self.backbone = args.backbone
+        if self.backbone == "random-t5-base":
+            self.backbone = str(scratch / "random")
+            words = [word for sentence in self.source.split("train") for word in sentence.words]
+            save_random_t5(Path(self.backbone), words, common_words=32000, **T5_BASE)
+        models: Sequence[Path] = args.models or self._train_both_directions()
+        self.extractor, self.writer = models
+        self.vocabulary = Backbone.load(self.extractor, "cpu").vocabulary
+
+    def train(self) -> dict[str, Result]:
+        sentences = self.source.split("train")
+        return self._train(
+            [text_to_label_example(s, self.task, self.vocabulary) for s in sentences]
+        )
+
+    def label_to_text_train(self) -> dict[str, Result]:
+        sentences = self.source.split("train")
+        return self._train(label_to_text_examples(sentences, self.task, self.vocabulary, seed=0))
+
+    def predict(self) -> dict[str, Result]:
+        ours = partial(decoders.our_extraction, self.extractor, self.hardware.device)
+        contenders: dict[str, Contender] = {
+            "ours": partial(ours, "span", self.target),
+            "ours, the paper's decoder": partial(ours, "paper", self.target),
+            **self._peers(self.extractor, [s.words for s in self.target], constrained=True),
+        }
+        return race(contenders, self.args.rounds)
+
+    def generation(self) -> dict[str, Result]:
+        # Distinct prompts, so that skipping repeats does not flatter the library.
+        labels = dict.fromkeys(tuple(linearize(s.labels, self.task)) for s in self.target)
+        prompts = list(labels)[: len(labels) // 2]
+        contenders: dict[str, Contender] = {
+            "ours": partial(decoders.our_generation, self.writer, self.hardware.device, prompts),
+            **self._peers(self.writer, prompts, constrained=False),
+        }
+        return race(contenders, self.args.rounds)
+
+    def _train(self, examples: list[Example]) -> dict[str, Result]:
+        shuffled = cycle(random.Random(0).sample(examples, len(examples)))
+        rounds = [
+            [list(islice(shuffled, trainers.BATCH_SIZE)) for _ in range(1 + self.args.updates)]
+            for _ in range(self.args.rounds)
+        ]
+        setting = find_backbone(self.backbone).folder, self.hardware, rounds
+        contenders = {
+            "ours": partial(trainers.ours, *setting),
+            "trainer": partial(trainers.seq2seq_trainer, *setting),
+            "padded": partial(trainers.padded_to_128, *setting),
+        }
+        return race(contenders, self.args.rounds)
+
+    def _peers(
+        self, folder: Path, inputs: decoders.Inputs, constrained: bool
+    ) -> dict[str, Contender]:
+        device, converted = self.hardware.device, Path(tempfile.mkdtemp(dir=self.scratch)) / "ct2"
+        decoders.convert_for_ctranslate2(folder, converted)
+        peers = {
+            "generate": partial(decoders.generate, folder, device, constrained),
+            "ctranslate2": partial(decoders.ctranslate2, folder, converted, device),
+        }
+        sizes = {name: self._best_batch_size(peer, inputs) for name, peer in peers.items()}
+        return {f"{n}, batch {sizes[n]}": partial(p, inputs, sizes[n]) for n, p in peers.items()}
+
+    def _best_batch_size(self, peer: Callable[..., Lap], inputs: decoders.Inputs) -> int:
+        sizes: Sequence[int] = self.args.batch_sizes
+        if len(sizes) == 1:
+            return sizes[0]
+        trials = race(
+            {str(size): partial(peer, inputs[: 2 * max(sizes)], size) for size in sizes}, 1
+        )
+        return max(sizes, key=lambda size: trials[str(size)].median)
+
+    def _train_both_directions(self) -> tuple[Path, Path]:
+        """Decoding takes as long as the output is, so it is timed with weights that have learnt."""
+        args, hardware = self.args, self.hardware
+        splits = {**self.source.splits, "train": self.source.split("train")[: args.train_sentences]}
+        settings = choose_settings(
+            self.task, backbone=self.backbone, epochs=args.epochs, device=args.device
+        )
+        pipeline = Pipeline(Corpus(self.source.name, self.task, splits, {}), settings)
+        first, schedule = pipeline.source_only(), pipeline.schedules[1]
+        writer = run_stage(
+            train_label_to_text, first, pipeline.train, self.task, schedule, hardware
+        )
+        return first.folder, writer.folder
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--backbone", default="t5-small", help="a name, a folder, or random-t5-base")
+    add("--device", default="auto")
+    add("--only", nargs="+", choices=WORKS, default=WORKS)
+    add("--rounds", type=int, default=5)
+    add("--updates", type=int, default=5, help="timed updates a round")
+    add("--sentences", type=int, help="decode only the first of rest14:test's 492")
+    add("--batch-sizes", type=int, nargs="+", default=[8, 16, 32, 64, 128], help="for the peers")
+    add("--epochs", type=int, help="of the training that precedes the timing")
+    add("--train-sentences", type=int, help="shorten that training")
+    add("--models", type=Path, nargs=2, help="skip it: text-to-label and label-to-text folders")
+    add("--json", action="store_true", help="print the ratios as JSON")
+    add("--out", type=Path, help="write every measurement to this JSON file")
+    return parser.parse_args()
+
+
+def main() -> None:
+    args = parse_arguments()
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmark = Benchmark(args, Path(scratch))
+        results: dict[str, dict[str, Result]] = {w: getattr(benchmark, w)() for w in args.only}
+    ratios = {
+        f"{work}_vs_{name.partition(',')[0]}": round(of_work["ours"].times_faster_than(result), 2)
+        for work, of_work in results.items()
+        for name, result in of_work.items()
+        if not name.startswith("ours")
+    }
+    if args.out:
+        options = {key: value for key, value in vars(args).items() if key not in ("models", "out")}
+        measured = {w: {n: asdict(r) for n, r in of_work.items()} for w, of_work in results.items()}
+        record = {"ratios": ratios, "measured": measured, "options": options}
+        write_json(args.out, {**record, **provenance(benchmark.hardware)}, indent=2)
+    if args.json:
+        print(json.dumps(ratios))
+        return
+    for work, of_work in results.items():
+        for name, result in of_work.items():
+            print(
+                f"{work:<20} {name:<26} {result.median:7.1f} sentences/s {result.peak_gb:5.1f} GB"
+            )
+    for key, ratio in ratios.items():
+        print(f"{key:<47} {ratio:7.2f}x")
+
+
+if __name__ == "__main__":
+    main()
