@@ -1,0 +1,98 @@
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import absa_lib
+from absa_lib.bgca.backbone import Backbone
+from absa_lib.bgca.decoding import BATCH_TOKENS, TokenSet, greedy, length_batches
+from absa_lib.bgca.grammar import SpanGrammar
+from absa_lib.hardware import choose_hardware
+from absa_lib.schema import TASKS
+
+LIMIT = 12
+POOL = [
+    (),
+    ("The", "food", "is", "slow", "."),
+    ("It", "is", "a", "day", "."),
+    ("jalapeño",),
+    *(sentence.words for sentence in absa_lib.load("sample-restaurants:dev").split("dev")),
+]
+
+
+@pytest.fixture(scope="module")
+def backbone(toy_model):
+    """Half trained for these sentences, so that its rows end at many different steps."""
+    return Backbone.load(Path(toy_model), choose_hardware().device)
+
+
+def constraint_for(decoder, words, vocabulary):
+    if decoder == "span":
+        return SpanGrammar(words, TASKS["aste"], vocabulary)
+    return TokenSet({*vocabulary.encode(words), *vocabulary.tag_ids.values()})
+
+
+@torch.no_grad()
+def reference(backbone, source, constraint):
+    """One sentence, one token at a time, with every logit, and no cache, mask or padding."""
+    model, tokens, probabilities = backbone.model, [], []
+    while len(tokens) < LIMIT and backbone.vocabulary.end not in tokens:
+        logits = model(
+            input_ids=torch.tensor([source], device=model.device),
+            decoder_input_ids=torch.tensor([[0, *tokens]], device=model.device),
+        ).logits[0, -1]
+        options = sorted(constraint.allowed) if constraint else list(range(len(logits)))
+        probability, best = logits[options].softmax(0).max(0)
+        tokens.append(options[best])
+        probabilities.append(probability.item())
+        if constraint:
+            constraint.advance(tokens[-1])
+    return tokens, probabilities
+
+
+def assert_equals_reference(backbone, decoder, batch):
+    def constraints():
+        return [constraint_for(decoder, words, backbone.vocabulary) for words in batch]
+
+    inputs = [backbone.vocabulary.encode(words) for words in batch]
+    outputs = greedy(backbone, inputs, LIMIT, None if decoder == "free" else constraints())
+    for source, constraint, output in zip(inputs, constraints(), outputs, strict=True):
+        tokens, probabilities = reference(backbone, source, decoder != "free" and constraint)
+        assert output.tokens == tokens
+        assert output.probabilities == pytest.approx(probabilities, abs=1e-4)
+        assert output.finished == (tokens[-1] == backbone.vocabulary.end)
+    return outputs
+
+
+@pytest.mark.parametrize("decoder", ["span", "paper", "free"])
+@settings(max_examples=8)
+@given(batch=st.lists(st.sampled_from(POOL), min_size=1, max_size=6))
+def test_it_equals_a_plain_decoder_whatever_the_batch_holds(backbone, decoder, batch):
+    assert_equals_reference(backbone, decoder, batch)
+
+
+def test_it_equals_a_plain_decoder_while_rows_leave_a_large_batch(backbone):
+    outputs = assert_equals_reference(backbone, "span", POOL)
+    assert len({len(output.tokens) for output in outputs}) > 3
+
+
+def test_the_host_reads_from_the_device_no_more_often_for_more_rows(backbone, monkeypatch):
+    reads, counts = [], []
+    for method in "tolist", "item", "__bool__", "__int__", "__float__", "cpu", "numpy":
+        real = getattr(torch.Tensor, method)
+        monkeypatch.setattr(torch.Tensor, method, lambda t, real=real: reads.append(1) or real(t))
+    for rows in 2, 30:
+        grammars = [constraint_for("span", POOL[1], backbone.vocabulary) for _ in range(rows)]
+        greedy(backbone, [backbone.vocabulary.encode(POOL[1])] * rows, LIMIT, grammars)
+        counts.append(len(reads) - sum(counts))
+    assert counts[0] == counts[1] > 0
+
+
+@given(st.lists(st.integers(1, 128), max_size=50), st.integers(1, 20))
+def test_batches_hold_every_input_once_within_the_budget(lengths, copies):
+    inputs = [[0] * length for length in lengths] * copies
+    batches = list(length_batches(inputs))
+    assert sorted(index for batch in batches for index in batch) == list(range(len(inputs)))
+    assert all(len(b) * max(len(inputs[i]) for i in b) <= BATCH_TOKENS for b in batches)

@@ -1,0 +1,54 @@
+import pytest
+
+from absa_lib.bgca.filtering import Pair, check_prediction, check_terms, funnel
+from absa_lib.schema import TASKS, Label
+
+SOUP = Label("soup", "cold", "negative")
+
+
+@pytest.mark.parametrize(
+    ("text", "labels", "verdict"),
+    [
+        ("The soup, cold.", [SOUP], "kept"),
+        ("Anything", [], "kept"),
+        ("Good wine/beer", [Label("wine/beer")], "kept"),
+        ("The soups were cold", [SOUP], "missing term"),
+        ("The soup was hot", [SOUP], "missing term"),
+        (None, [SOUP], "no sentence"),
+        ("", [], "no sentence"),
+        (None, None, "malformed label"),
+    ],
+)
+def test_the_first_filter_wants_every_term_as_whole_words(text, labels, verdict):
+    pair = check_terms(text, labels)
+    assert pair.verdict == verdict
+    if verdict == "kept":
+        assert pair.as_sentence().labels == pair.labels
+
+
+@pytest.mark.parametrize(
+    ("task", "predicted", "verdict"),
+    [
+        ("aste", [SOUP], "kept"),
+        ("aste", [SOUP, SOUP], "model disagrees"),
+        ("aste", [], "model disagrees"),
+        ("aope", [], "model disagrees"),
+        ("uabsa", [], "kept"),
+        ("ate", [], "kept"),
+        ("ate", [Label("spoon")], "model disagrees"),
+    ],
+)
+def test_the_second_filter_wants_the_same_label(task, predicted, verdict):
+    pair = Pair("cold soup", [SOUP], "kept")
+    assert check_prediction(pair, predicted, TASKS[task]).verdict == verdict
+
+
+def test_the_funnel_counts_distinct_sentences():
+    pairs = [Pair("a", [], "kept"), Pair("a", [SOUP], "kept"), Pair("b", [SOUP], "missing term")]
+    assert {what: count for what, count in funnel(pairs).items() if count} == {
+        "pairs": 3,
+        "missing term": 1,
+        "kept": 2,
+        "kept with an empty label": 1,
+        "distinct sentences kept": 1,
+    }

@@ -1,0 +1,58 @@
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import absa_lib
+from absa_lib.bgca.backbone import Backbone
+from absa_lib.bgca.loss import sequence_loss
+from absa_lib.bgca.packing import Example, pack
+from absa_lib.bgca.text_to_label import text_to_label_example
+from absa_lib.hardware import Hardware, choose_hardware
+from benchmarks.stock import padded_loss
+
+tokens = st.lists(st.integers(1, 200), min_size=1, max_size=40)
+
+
+@pytest.fixture(scope="module")
+def backbone(tiny_t5):
+    return Backbone.load(Path(tiny_t5), choose_hardware().device)
+
+
+def loss_and_gradients(loss_of, backbone, batch):
+    backbone.model.zero_grad()
+    loss = loss_of(backbone, batch)
+    loss.backward()
+    return loss, {name: weights.grad for name, weights in backbone.model.named_parameters()}
+
+
+@settings(max_examples=20)
+@given(st.lists(st.builds(Example, tokens, tokens), min_size=1, max_size=16))
+def test_packing_gives_the_loss_and_gradients_of_transformers(backbone, batch):
+    ours = loss_and_gradients(sequence_loss, backbone, batch)
+    theirs = loss_and_gradients(padded_loss, backbone, batch)
+    torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=1e-3)
+
+
+def test_the_loss_holds_in_bf16(backbone):
+    batch = [Example([5, 6, 7, 1], [8, 1]), Example([9, 1], [10, 11, 12, 1])]
+    with Hardware(backbone.model.device.type, "bf16").autocast():
+        half, gradients = loss_and_gradients(sequence_loss, backbone, batch)
+    assert half.item() == pytest.approx(sequence_loss(backbone, batch).item(), rel=0.02)
+    assert all(gradient.isfinite().all() for gradient in gradients.values())
+
+
+def test_packed_rows_are_nearly_full(backbone):
+    corpus = absa_lib.load("sample-gadgets")
+    examples = [
+        text_to_label_example(s, corpus.task, backbone.vocabulary) for s in corpus.split("train")
+    ]
+    real = computed = 0
+    for start in range(0, 256, 16):
+        rows = pack(examples[start : start + 16])
+        for side in 0, 1:
+            lengths = [sum(len(example[side]) for example in row) for row in rows]
+            real, computed = real + sum(lengths), computed + len(rows) * max(lengths)
+    assert real / computed > 0.85

@@ -1,0 +1,77 @@
+import subprocess
+import sys
+import time
+
+import pytest
+
+import absa_lib
+from absa_lib import AbsaError
+from absa_lib.bgca.pipeline import Pipeline
+from absa_lib.cli import main
+from absa_lib.schema import TASKS
+from absa_lib.settings import choose_settings
+from absa_lib.text import join_words
+
+
+@pytest.fixture
+def make_pipeline(toy_source, toy_settings):
+    def make(task="aste", **changes):
+        source = absa_lib.load(toy_source, task)
+        return Pipeline(source, choose_settings(source.task, **toy_settings | changes))
+
+    return make
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_every_task_runs_through_the_same_stages(make_pipeline, task):
+    pipeline = make_pipeline(task)
+    target = pipeline.train[:20]
+    run = pipeline.adapt(target)
+    assert len(run.pairs) == len(target)
+    assert any(pair.verdict == "kept" and pair.labels for pair in run.pairs)
+    assert pipeline.extractor(run.adapted).score(pipeline.train).f1 > 50
+
+
+def test_target_labels_change_nothing_and_transfers_share_two_trainings(make_pipeline):
+    pipeline = make_pipeline()
+    target = pipeline.train[:20]
+    labelled, other = pipeline.adapt(target), pipeline.adapt(target[:5])
+    assert pipeline.adapt([sentence.unlabelled() for sentence in target]) == labelled
+    shared = [stage.key.partition("-")[0] for stage in labelled.stages if stage in other.stages]
+    assert shared == ["train_text_to_label", "train_label_to_text"]
+
+
+@pytest.mark.parametrize("change", [{"seed": 1}, {"learning_rate": 1e-3}, {"decoder": "paper"}])
+def test_a_changed_setting_is_a_new_stage(make_pipeline, change):
+    assert make_pipeline(epochs=1).source_only() != make_pipeline(epochs=1, **change).source_only()
+
+
+def test_an_overlong_training_sentence_and_an_empty_target_are_refused(make_pipeline):
+    pipeline = make_pipeline()
+    with pytest.raises(AbsaError, match="no text"):
+        pipeline.adapt([join_words([])])
+    pipeline.train.append(join_words(["food"] * 300))
+    with pytest.raises(AbsaError, match="longer than 256 tokens"):
+        pipeline.source_only()
+
+
+def test_a_killed_run_resumes_to_the_same_weights(
+    tmp_path, monkeypatch, caplog, toy_source, tiny_t5
+):
+    def arguments(name):
+        monkeypatch.setenv("ABSA_CACHE_DIR", str(tmp_path / f"{name}-cache"))
+        data = ["sample-gadgets:dev", "--source", str(toy_source), "--backbone", tiny_t5]
+        settings = ["--epochs", "2,12,2", "--learning-rate", "1e-2", "--device", "cpu"]
+        return ["adapt", *data, *settings, "--out", str(tmp_path / name)]
+
+    assert main(arguments("whole")) == 0
+    with subprocess.Popen([sys.executable, "-m", "absa_lib", *arguments("killed")]) as run:
+        while run.poll() is None and not list(tmp_path.glob("*/*/train_label*/checkpoint.pt")):
+            time.sleep(0.01)
+        run.kill()
+    assert main(arguments("killed")) == 0
+
+    assert "Resuming after epoch" in caplog.text
+    whole, killed = (tmp_path / name / "model.safetensors" for name in ("whole", "killed"))
+    assert whole.read_bytes() == killed.read_bytes()
+    assert not list(tmp_path.rglob("checkpoint.*"))

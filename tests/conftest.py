@@ -1,0 +1,104 @@
+import json
+import os
+from itertools import cycle, islice
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import absa_lib
+from absa_lib.bgca.backbone import Backbone, find_backbone
+from absa_lib.bgca.linearize import Tag
+from absa_lib.data.benchmarks import CHECKSUMS, fetch
+from benchmarks.random_t5 import save_random_t5
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+TINY = {"d_model": 64, "d_kv": 16, "d_ff": 128, "num_layers": 2, "num_heads": 4}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def session_cache(tmp_path_factory):
+    """Nothing is read from, or left in, the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ABSA_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("ABSA_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def benchmarks(session_cache):
+    try:
+        for name in CHECKSUMS:
+            fetch(name)
+    except absa_lib.AbsaError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(f"the benchmarks are not at hand: {error}")
+
+
+@pytest.fixture(scope="session")
+def tiny_t5(tmp_path_factory, toy_source):
+    """The folder of a random T5 that needs no download."""
+    folder = tmp_path_factory.mktemp("tiny")
+    corpora = map(absa_lib.load, [toy_source, "sample-gadgets", "sample-restaurants"])
+    words = [word for corpus in corpora for s in corpus.split("train") for word in s.words]
+    save_random_t5(folder, words, common_words=600, **TINY)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def random_backbone(tiny_t5):
+    """Random, but for one thing: [none] never beats every opening tag, so it writes tuples."""
+    backbone = Backbone.load(Path(tiny_t5), "cpu")
+    rows, ids = backbone.embeddings.data, backbone.vocabulary.tag_ids
+    rows[ids[Tag.ASPECT]] = rows[ids[Tag.NONE]] = rows[ids[Tag.POSITIVE]]
+    return backbone
+
+
+@pytest.fixture(scope="session")
+def t5_vocabulary():
+    return Backbone.load(find_backbone("t5-small").folder, "cpu").vocabulary
+
+
+@pytest.fixture(scope="session")
+def toy_source(tmp_path_factory):
+    """A labelled file simple enough for the tiny T5 to learn in seconds."""
+    opinions = {"great": "positive", "slow": "negative", "fine": "neutral", "good": "positive"}
+    rows = [{"text": "It is a day.", "tuples": []}]
+    for aspect in "screen", "battery", "food", "service", "price":
+        for opinion, sentiment in opinions.items():
+            text = f"The {aspect} is {opinion}."
+            terms = {
+                key: {"start": text.index(term), "end": text.index(term) + len(term)}
+                for key, term in {"aspect": aspect, "opinion": opinion}.items()
+            }
+            rows.append({"text": text, "tuples": [{**terms, "sentiment": sentiment}]})
+    path = tmp_path_factory.mktemp("toy") / "toy.jsonl"
+    path.write_text("".join(json.dumps(row) + "\n" for row in islice(cycle(rows), 84)))
+    return path
+
+
+@pytest.fixture(scope="session")
+def toy_settings(tiny_t5):
+    return {"backbone": tiny_t5, "epochs": (20, 15, 10), "learning_rate": 1e-2}
+
+
+@pytest.fixture(scope="session")
+def toy_model(tmp_path_factory, toy_source, toy_settings):
+    """The folder of a saved model that has learnt the toy source."""
+    folder = tmp_path_factory.mktemp("models") / "toy"
+    absa_lib.train(toy_source, **toy_settings).save(folder)
+    return folder
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "t5_vocabulary" in getattr(item, "fixturenames", ()):
+            item.add_marker(pytest.mark.pretrained)

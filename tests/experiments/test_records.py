@@ -1,0 +1,40 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from absa_lib.experiments.records import rescore, write_record
+from absa_lib.experiments.reproduce import run_cell
+from absa_lib.experiments.tables import Cell
+from absa_lib.schema import TASKS
+from absa_lib.settings import choose_settings
+
+RECORDS = [p for task in TASKS for p in Path(__file__).parents[2].glob(f"results/{task}/*/*.json")]
+
+
+def assert_score_follows_from_predictions(path):
+    record = json.loads(path.read_text())
+    assert rescore(record).as_dict().items() <= record.items()
+    return record
+
+
+def test_a_cell_writes_four_records_that_can_be_rescored(tiny_t5, tmp_path):
+    cell = Cell("uabsa", "sample-gadgets", "sample-restaurants", 0, 0)
+    settings = choose_settings(
+        TASKS["uabsa"], backbone=tiny_t5, epochs=(2, 2, 1), learning_rate=1e-2
+    )
+    paths = [write_record(record, tmp_path) for record in run_cell(cell, settings)]
+    records = [assert_score_follows_from_predictions(path) for path in paths]
+    assert [(record["method"], record["decoder"]) for record in records] == [
+        ("text-to-label", "span"),
+        ("text-to-label", "paper"),
+        ("text-to-label", "free"),
+        ("bgca", "span"),
+    ]
+    assert records[-1]["filter"]["pairs"] == 260
+    assert any(record["predicted"] for record in records)
+
+
+@pytest.mark.parametrize("path", sorted(RECORDS), ids=lambda path: path.stem)
+def test_a_committed_record_has_the_score_of_its_predictions(benchmarks, path):
+    assert_score_follows_from_predictions(path)

@@ -1,0 +1,90 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from absa_lib.cli import main
+
+
+@pytest.fixture
+def absa(capsys):
+    def run(*arguments, status=0):
+        assert main([str(argument) for argument in arguments]) == status
+        return capsys.readouterr()
+
+    return run
+
+
+def test_help_and_inspect_do_not_load_torch():
+    script = (
+        "import sys; from absa_lib.cli import main; main(['inspect', 'sample-gadgets']);"
+        "sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_inspect_prints_one_key_for_one_split(absa):
+    counts = json.loads(absa("inspect", "sample-gadgets:dev", "--json").out)
+    assert counts == {"dev": {"sentences": 50, "tuples": 53}}
+
+
+def test_adapt_predict_and_evaluate(absa, tmp_path, toy_source, tiny_t5):
+    reviews, model = tmp_path / "reviews.csv", tmp_path / "model"
+    reviews.write_text("id,review\n007,The food is slow.\n008,\n")
+    settings = ["--backbone", tiny_t5, "--epochs", "20,15,10", "--learning-rate", "1e-2"]
+    assert absa("adapt", reviews, "--source", toy_source, "--out", model, *settings).out == ""
+
+    slow, blank = map(json.loads, absa("predict", model, reviews).out.splitlines())
+    assert (slow["id"], slow["tuples"][0]["opinion"]["text"]) == ("007", "slow")
+    assert blank == {"row": 1, "id": "008", "text": "", "tuples": []}
+
+    score = json.loads(absa("evaluate", model, toy_source, "--json").out)
+    assert score["gold"] == 80
+    assert score["f1"] > 50
+
+
+def test_predict_does_not_write_over_its_input(absa, toy_model, toy_source, tmp_path):
+    out = tmp_path / "out.jsonl"
+    absa("predict", toy_model, toy_source, "--out", out)
+    assert len(out.read_text().splitlines()) == 84
+    assert "is the input" in absa("predict", toy_model, out, "--out", out, status=2).err
+
+
+def test_a_taken_out_folder_is_refused_before_training(absa, toy_source, tmp_path, empty_cache):
+    shutil.copy(toy_source, tmp_path)
+    assert "toy.jsonl" in absa("train", toy_source, "--out", tmp_path, status=2).err
+    assert not empty_cache.exists()
+
+
+def test_cache_shows_its_place_and_clears(absa, toy_source, tiny_t5, tmp_path, empty_cache):
+    absa("train", toy_source, "--backbone", tiny_t5, "--epochs", 1, "--out", tmp_path / "model")
+    assert list(empty_cache.rglob("*.safetensors"))
+    assert str(empty_cache) in absa("cache", "--clear").out
+    assert not list(empty_cache.rglob("*.safetensors"))
+
+
+@pytest.mark.parametrize(("table", "cells"), [("bgca-3", 20), ("bgca-4", 12)])
+def test_a_dry_run_lists_the_papers_cells(absa, table, cells):
+    assert len(absa("reproduce", table, "--dry-run").out.splitlines()) == cells
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("inspect nothing.txt", "neither a file nor"),
+        ("inspect laptop", "set the task to ate or uabsa"),
+        ("inspect rest14:all", "no split 'all'"),
+        ("inspect rest14 --task absa", "invalid choice"),
+        ("predict nowhere reviews.csv", "not a saved model"),
+        ("adapt sample-gadgets --out unused", "the target is the source"),
+        ("train sample-gadgets --epochs 1,2 --out unused", "epochs must be"),
+        ("reproduce bgca-4 --source rest", "no such cell"),
+    ],
+)
+def test_a_mistake_is_one_line_and_status_2(absa, command, cause):
+    printed = absa(*command.split(), status=2)
+    (line,) = printed.err.splitlines()
+    assert cause in line
+    assert printed.out == ""

@@ -1,0 +1,26 @@
+import pytest
+import torch
+
+from absa_lib import AbsaError
+from absa_lib.hardware import Hardware, choose_hardware
+
+
+@pytest.mark.parametrize(
+    ("capability", "mps", "expected"),
+    [
+        ((8, 0), False, Hardware("cuda", "bf16")),
+        ((7, 5), False, Hardware("cuda", "fp32")),  # a T4
+        (None, True, Hardware("mps", "fp32")),
+        (None, False, Hardware("cpu", "fp32")),
+    ],
+)
+def test_the_best_device_is_chosen_with_bf16_only_if_native(monkeypatch, capability, mps, expected):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: bool(capability))
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: capability)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    assert choose_hardware() == expected
+
+
+def test_a_missing_device_is_named():
+    with pytest.raises(AbsaError, match="no device 'cuda:99'"):
+        choose_hardware("cuda:99")

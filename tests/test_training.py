@@ -1,0 +1,72 @@
+import pytest
+import torch
+
+from absa_lib import AbsaError
+from absa_lib.hardware import Hardware
+from absa_lib.training import Schedule, Trainer
+
+EXAMPLES = [float(number) for number in range(8)]
+
+
+def make_trainer(epochs=5, batch_size=4, accumulation=1, seed=0):
+    torch.manual_seed(0)
+    model = torch.nn.Linear(1, 1)
+
+    def loss_of(batch):
+        numbers = torch.tensor(batch)[:, None]
+        return (model(numbers) - 2 * numbers).square().mean()
+
+    schedule = Schedule(epochs, 0.1, batch_size, accumulation, seed)
+    return Trainer(model, loss_of, schedule, Hardware("cpu", "fp32"))
+
+
+def fitted_weight(**schedule):
+    trainer = make_trainer(**schedule)
+    trainer.fit(EXAMPLES, "test")
+    return trainer.model.weight.item()
+
+
+def test_it_matches_adamw_with_linear_decay_and_clipping():
+    reference = make_trainer()
+    optimizer = torch.optim.AdamW(reference.model.parameters(), lr=0.1, weight_decay=0)
+    decay = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, total_iters=5)
+    for _ in range(5):
+        reference.loss_of(EXAMPLES).backward()
+        torch.nn.utils.clip_grad_norm_(reference.model.parameters(), 1)
+        optimizer.step()
+        optimizer.zero_grad()
+        decay.step()
+    assert fitted_weight(batch_size=4, accumulation=2) == pytest.approx(
+        reference.model.weight.item()
+    )
+
+
+def test_the_seed_decides_the_result():
+    assert fitted_weight(seed=1) == fitted_weight(seed=1) != fitted_weight(seed=2)
+
+
+def test_the_best_of_the_last_three_epochs_is_kept_across_a_resume(tmp_path):
+    scores, weights = [1, 9, "interrupt", 2], []
+
+    def fit():
+        trainer = make_trainer()
+
+        def dev_score():
+            weights.append(trainer.model.weight.item())
+            if (score := scores.pop(0)) == "interrupt":
+                raise KeyboardInterrupt
+            return score
+
+        trainer.fit(EXAMPLES, "test", tmp_path / "checkpoint.pt", dev_score)
+        return trainer.model.weight.item()
+
+    with pytest.raises(KeyboardInterrupt):
+        fit()
+    assert fit() == weights[1] != weights[2] == weights[3]
+
+
+def test_a_loss_that_is_not_finite_stops_before_it_reaches_the_weights():
+    trainer = make_trainer()
+    with pytest.raises(AbsaError, match="not finite in epoch 1"):
+        trainer.fit([*EXAMPLES, float("nan")], "test")
+    assert trainer.model.weight.isfinite().all()
