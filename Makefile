@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: install demo test lint book benchmark
+
+install: $(VENV)/.dev
+
+# One stamp for each extra in pyproject.toml: .dev, .book and .benchmark.
+$(VENV)/.%: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(INSTALL) ".[$*]"
+	touch $@
+
+demo: $(VENV)/.dev
+	$(BIN)/absa adapt sample-restaurants --source sample-gadgets --epochs 8,8,4 --out runs/demo/model
+
+test: $(VENV)/.dev
+	$(BIN)/pytest
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+book: $(VENV)/.book
+	$(BIN)/jupyter-book build . --warningiserror --nitpick
+
+benchmark: $(VENV)/.benchmark
+	$(BIN)/python benchmarks/speed.py

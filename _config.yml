@@ -1,0 +1,15 @@
+title: Aspect-based sentiment analysis across domains
+author: The absa_lib authors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [.venv, runs]
+
+execute:
+  execute_notebooks: "off"
+
+parse:
+  myst_enable_extensions: [colon_fence]
+
+sphinx:
+  config:
+    myst_heading_anchors: 2
