@@ -1,0 +1,63 @@
+"""Where the time of a text-to-label update goes, with T5-small on the CPU.
+
+python benchmarks/update_profile.py [--out results/speed/NAME.json]
+"""
+
+import argparse
+import json
+import random
+from functools import partial
+from pathlib import Path
+
+from torch.profiler import ProfilerActivity, profile
+
+import absa_lib
+from absa_lib.bgca.backbone import Backbone, find_backbone
+from absa_lib.bgca.text_to_label import text_to_label_example
+from absa_lib.experiments.provenance import provenance
+from absa_lib.files import write_json
+from absa_lib.hardware import Hardware
+from benchmarks import trainers
+from benchmarks.race import Contender
+
+UPDATES = 8
+CPU = Hardware("cpu", "fp32")
+
+
+def profiled(contender: Contender, updates: int) -> dict[str, object]:
+    lap = contender()
+    lap(0)  # the optimiser's state is made here
+    with profile(activities=[ProfilerActivity.CPU], with_flops=True) as profiler:
+        lap(0)
+    operators = sorted(profiler.key_averages(), key=lambda op: -op.self_cpu_time_total)
+    total = sum(op.self_cpu_time_total for op in operators)
+    matmul = next(op for op in operators if op.key == "aten::mm")
+    return {
+        "ms_per_update": round(total / updates / 1e3),
+        "matmul_gflop_per_update": round(matmul.flops / updates / 1e9, 1),
+        "matmul_gflop_per_second": round(matmul.flops / matmul.self_cpu_time_total / 1e3),
+        "percent": {op.key: round(100 * op.self_cpu_time_total / total, 1) for op in operators[:8]},
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path)
+    args = parser.parse_args()
+
+    corpus, folder = absa_lib.load("laptop14:train"), find_backbone("t5-small").folder
+    vocabulary = Backbone.load(folder, "cpu").vocabulary
+    examples = [text_to_label_example(s, corpus.task, vocabulary) for s in corpus.split("train")]
+    chance = random.Random(0)
+    batches = [chance.sample(examples, trainers.BATCH_SIZE) for _ in range(UPDATES)]
+    measured = {
+        "ours": profiled(partial(trainers.ours, folder, CPU, [batches]), UPDATES),
+        "padded": profiled(partial(trainers.padded_to_128, folder, CPU, [batches[:2]]), 2),
+    }
+    print(json.dumps(measured))
+    if args.out:
+        write_json(args.out, {"measured": measured, **provenance(CPU)}, indent=2)
+
+
+if __name__ == "__main__":
+    main()
