@@ -51,7 +51,14 @@ def ctranslate2(folder: Path, converted: Path, device: str, inputs: Inputs, batc
 
     vocabulary = Backbone.load(folder, "cpu").vocabulary
     threads = torch.get_num_threads()
-    translator = Translator(str(converted), device, compute_type="float32", intra_threads=threads)
+    lanes = 2 if device == "cpu" and threads > 1 else 1  # two batches at once, like the library
+    translator = Translator(
+        str(converted),
+        device,
+        compute_type="float32",
+        inter_threads=lanes,
+        intra_threads=threads // lanes,
+    )
 
     def decode(some: Inputs) -> object:
         pieces = [vocabulary.tokenizer.convert_ids_to_tokens(vocabulary.encode(s)) for s in some]

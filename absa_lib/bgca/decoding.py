@@ -1,10 +1,10 @@
 """Greedy decoding (equations 3 and 6), with or without a constraint on each next token.
 
-Three things make it faster than ``generate``, and none changes its result: inputs of like length
-share a batch, finished rows leave it, and only the tokens that are allowed get a logit.
+Two things make a batch faster than in ``generate``, and neither changes its result: finished rows
+leave it, and only the tokens that are allowed get a logit.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, cast
 
@@ -13,10 +13,9 @@ from torch import Tensor
 from transformers import DynamicCache, EncoderDecoderCache
 
 from absa_lib.bgca.backbone import Backbone
+from absa_lib.bgca.batching import length_batches
 from absa_lib.bgca.packing import pad
 
-BATCH_TOKENS = 4096  # bounds the memory, however many inputs there are
-BATCH_ROWS = 256
 _ENCODER_TOKENS = 768
 _DROP_WHEN_FINISHED = 0.1  # dropping rows copies the cache, so wait until it pays
 
@@ -42,18 +41,6 @@ class Output:
     tokens: list[int] = field(default_factory=list)
     probabilities: list[float] = field(default_factory=list)  # of each, among those allowed
     finished: bool = False  # False if the limit cut it off
-
-
-def length_batches(
-    inputs: Sequence[Sequence[int]], tokens: int = BATCH_TOKENS
-) -> Iterator[list[int]]:
-    """Group the indices of inputs, longest first, into batches of so many padded tokens."""
-    order = sorted(range(len(inputs)), key=lambda index: -len(inputs[index]))
-    start = 0
-    while start < len(order):
-        rows = min(BATCH_ROWS, max(1, tokens // len(inputs[order[start]])))
-        yield order[start : start + rows]
-        start += rows
 
 
 @torch.inference_mode()

@@ -5,11 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tqdm.auto import tqdm
-
-from absa_lib.allocator import keeping_freed_memory
 from absa_lib.bgca.backbone import Backbone
-from absa_lib.bgca.decoding import Output, TokenSet, greedy, length_batches
+from absa_lib.bgca.batching import in_batches
+from absa_lib.bgca.decoding import Output, TokenSet, greedy
 from absa_lib.bgca.grammar import SpanGrammar
 from absa_lib.bgca.linearize import Tag, linearize, openers, parse_tuple
 from absa_lib.bgca.windows import split_windows
@@ -56,16 +54,11 @@ class Extractor:
 
     def _extract_windows(self, windows: Sequence[Sentence], title: str | None) -> list[Extraction]:
         inputs = [self.backbone.vocabulary.encode(window.words) for window in windows]
-        results: dict[int, Extraction] = {}
-        with (
-            tqdm(desc=title, total=len(inputs), disable=not title, delay=2) as bar,
-            keeping_freed_memory(),
-        ):
-            for batch in length_batches(inputs):
-                decoded = self._decode([windows[i] for i in batch], [inputs[i] for i in batch])
-                results.update(zip(batch, decoded, strict=True))
-                bar.update(len(batch))
-        return [results[index] for index in range(len(windows))]
+
+        def decode(batch: list[int]) -> list[Extraction]:
+            return list(self._decode([windows[i] for i in batch], [inputs[i] for i in batch]))
+
+        return in_batches(decode, inputs, self.backbone.model.device, title)
 
     def _decode(self, windows: list[Sentence], inputs: list[list[int]]) -> Iterator[Extraction]:
         vocabulary = self.backbone.vocabulary

@@ -4,11 +4,9 @@ import random
 from collections.abc import Sequence
 from functools import partial
 
-from tqdm.auto import tqdm
-
-from absa_lib.allocator import keeping_freed_memory
 from absa_lib.bgca.backbone import Backbone
-from absa_lib.bgca.decoding import greedy, length_batches
+from absa_lib.bgca.batching import in_batches
+from absa_lib.bgca.decoding import greedy
 from absa_lib.bgca.linearize import Symbol, linearize, show
 from absa_lib.bgca.loss import sequence_loss
 from absa_lib.bgca.packing import Example
@@ -47,17 +45,14 @@ def write_sentences(
     vocabulary = backbone.vocabulary
     inputs = [tuple(vocabulary.encode(symbols)) for symbols in prompts]
     distinct = list(dict.fromkeys(inputs))  # decoding is greedy: equal prompts, equal sentences
-    texts: dict[tuple[int, ...], str | None] = {}
-    with (
-        tqdm(desc=title, total=len(distinct), disable=not title, delay=2) as bar,
-        keeping_freed_memory(),
-    ):
-        for indices in length_batches(distinct):
-            batch = [distinct[index] for index in indices]
-            outputs = greedy(backbone, batch, MAX_SENTENCE_TOKENS)
-            for tokens, output in zip(batch, outputs, strict=True):
-                texts[tokens] = show(vocabulary.decode(output.tokens)) if output.finished else None
-            bar.update(len(batch))
+
+    def write(batch: list[int]) -> list[str | None]:
+        outputs = greedy(backbone, [distinct[index] for index in batch], MAX_SENTENCE_TOKENS)
+        return [show(vocabulary.decode(o.tokens)) if o.finished else None for o in outputs]
+
+    texts = dict(
+        zip(distinct, in_batches(write, distinct, backbone.model.device, title), strict=True)
+    )
     return [texts[tokens] for tokens in inputs]
 
 

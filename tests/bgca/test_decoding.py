@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 
 import absa_lib
 from absa_lib.bgca.backbone import Backbone
-from absa_lib.bgca.decoding import BATCH_TOKENS, TokenSet, greedy, length_batches
+from absa_lib.bgca.decoding import TokenSet, greedy
+from absa_lib.bgca.extractor import Extractor
 from absa_lib.bgca.grammar import SpanGrammar
 from absa_lib.hardware import choose_hardware
 from absa_lib.schema import TASKS
+from absa_lib.text import join_words
 
 LIMIT = 12
 POOL = [
@@ -90,9 +92,7 @@ def test_the_host_reads_from_the_device_no_more_often_for_more_rows(backbone, mo
     assert counts[0] == counts[1] > 0
 
 
-@given(st.lists(st.integers(1, 128), max_size=50), st.integers(1, 20))
-def test_batches_hold_every_input_once_within_the_budget(lengths, copies):
-    inputs = [[0] * length for length in lengths] * copies
-    batches = list(length_batches(inputs))
-    assert sorted(index for batch in batches for index in batch) == list(range(len(inputs)))
-    assert all(len(b) * max(len(inputs[i]) for i in b) <= BATCH_TOKENS for b in batches)
+def test_extraction_does_not_depend_on_what_else_is_extracted(backbone):
+    extractor, sentences = Extractor(backbone, TASKS["aste"]), [join_words(w) for w in POOL[:12]]
+    alone = [extractor.extract([sentence])[0].labels for sentence in sentences]
+    assert [extraction.labels for extraction in extractor.extract(sentences * 30)] == alone * 30
