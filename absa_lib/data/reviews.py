@@ -77,7 +77,10 @@ def _find_text(names: Sequence[str], chosen: str | None) -> int:
     if len(matches) != 1:
         listed = ", ".join(repr(name[:30]) for name in names) or "none"
         problem = "several columns could be" if matches else "no column is named as"
-        raise ValueError(f"{problem} the text (found: {listed}); name one with --text-column")
+        raise ValueError(
+            f"{problem} the text (found: {listed}); name one with --text-column, "
+            "and in a table keep the header on the first line"
+        )
     return matches[0]
 
 
