@@ -2,7 +2,7 @@ title: Aspect-based sentiment analysis across domains
 author: The absa_lib authors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [.venv, runs]
+exclude_patterns: [".*", runs]
 
 execute:
   execute_notebooks: "off"
