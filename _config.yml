@@ -13,3 +13,5 @@ parse:
 sphinx:
   config:
     myst_heading_anchors: 2
+    html_theme_options:
+      navbar_persistent: [] # or the search box appears twice

@@ -29,7 +29,7 @@ def build_parser() -> argparse.ArgumentParser:
     options: dict[str, dict[str, Any]] = {
         "--task": {"choices": TASKS, "default": api.DEFAULT_TASK, "help": "default: %(default)s"},
         "--json": {"action": "store_true", "help": "print JSON"},
-        "--out": {"type": Path, "required": True, "metavar": "MODEL", "help": "folder to save in"},
+        "--out": {"type": Path, "metavar": "MODEL", "help": "default: a folder under runs/"},
         "--text-column": {"metavar": "C", "help": "the column or key that holds the text"},
         "--device": {"default": "auto", "help": "cpu, cuda or mps; default: the best at hand"},
         "--decoder": {"choices": DECODERS, "help": "default: the profile's, or the model's"},

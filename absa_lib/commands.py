@@ -33,20 +33,20 @@ def inspect(args: Arguments) -> None:
 
 def train(args: Arguments) -> None:
     """Train text-to-label on a labelled source."""
-    check_destination(args.out)
-    api.train(args.source, task=args.task, profile=args.profile, **_overrides(args)).save(args.out)
-    log.info("Saved the model in %s", args.out)
+    out = _model_folder(args, "train", args.source)
+    api.train(args.source, task=args.task, profile=args.profile, **_overrides(args)).save(out)
+    log.info("Saved the model in %s", out)
 
 
 def adapt(args: Arguments) -> None:
     """Adapt from a labelled source to a target that needs no labels (BGCA)."""
-    check_destination(args.out)
+    out = _model_folder(args, "adapt", args.target)
     source, overrides = api.load(args.source, args.task), _overrides(args)
     after = api.adapt(
         args.target, source, profile=args.profile, text_column=args.text_column, **overrides
     )
-    after.save(args.out)
-    log.info("Saved the model in %s", args.out)
+    after.save(out)
+    log.info("Saved the model in %s", out)
     if is_name(args.target):
         from absa_lib.display.comparison import compare
 
@@ -100,6 +100,14 @@ def cache(args: Arguments) -> None:
     if args.clear:
         store.clear_stages()
     print(f"{store.stages_size() / 1e9:.2f} GB in {store.stages_dir()}")
+
+
+def _model_folder(args: Arguments, command: str, data: str) -> Path:
+    """Where to save, checked now rather than after the training."""
+    name = f"{command}-{Path(data).stem}-{args.task}".replace(":", "-")
+    folder: Path = args.out or Path("runs") / name
+    check_destination(folder)
+    return folder
 
 
 def _overrides(args: Arguments) -> Overrides:

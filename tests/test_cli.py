@@ -45,6 +45,12 @@ def test_adapt_predict_and_evaluate(absa, tmp_path, toy_source, tiny_t5):
     assert score["f1"] > 50
 
 
+def test_without_out_a_model_is_saved_under_runs(absa, toy_source, tiny_t5, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    absa("train", toy_source, "--backbone", tiny_t5, "--epochs", 1)
+    assert (tmp_path / "runs" / "train-toy-aste" / "absa.json").is_file()
+
+
 def test_predict_does_not_write_over_its_input(absa, toy_model, toy_source, tmp_path):
     out = tmp_path / "out.jsonl"
     absa("predict", toy_model, toy_source, "--out", out)
