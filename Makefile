@@ -16,8 +16,9 @@ $(VENV)/.%: pyproject.toml constraints.txt
 demo: $(VENV)/.dev
 	$(BIN)/absa adapt sample-restaurants --source sample-gadgets --epochs 8,8,4 --out runs/demo/model
 
+# The models in the tests are small, so two workers with a thread each beat one with two.
 test: $(VENV)/.dev
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -4,6 +4,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import pytest
+import torch
 from hypothesis import settings
 
 import absa_lib
@@ -30,6 +31,15 @@ def session_cache(tmp_path_factory):
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("ABSA_CACHE_DIR", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def two_threads():
+    """Enough for two batches to be decoded at once."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(before)
 
 
 @pytest.fixture(scope="session")
@@ -99,6 +109,7 @@ def toy_model(tmp_path_factory, toy_source, toy_settings):
 
 
 def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name != "test_real_adaptation.py")  # the longest first
     for item in items:
         if "t5_vocabulary" in getattr(item, "fixturenames", ()):
             item.add_marker(pytest.mark.pretrained)

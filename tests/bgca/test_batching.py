@@ -1,3 +1,4 @@
+import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,6 +6,7 @@ from hypothesis import strategies as st
 from absa_lib.bgca.batching import BATCH_TOKENS, in_batches
 
 
+@pytest.mark.usefixtures("two_threads")
 @given(st.lists(st.integers(1, 128), max_size=50), st.integers(1, 20))
 def test_batches_keep_to_the_budget_and_results_to_the_order(lengths, copies):
     inputs, threads = [[0] * length for length in lengths] * copies, torch.get_num_threads()

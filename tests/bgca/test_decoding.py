@@ -92,7 +92,7 @@ def test_the_host_reads_from_the_device_no_more_often_for_more_rows(backbone, mo
     assert counts[0] == counts[1] > 0
 
 
-def test_extraction_does_not_depend_on_what_else_is_extracted(backbone):
+def test_extraction_does_not_depend_on_what_else_is_extracted(backbone, two_threads):
     extractor, sentences = Extractor(backbone, TASKS["aste"]), [join_words(w) for w in POOL[:12]]
     alone = [extractor.extract([sentence])[0].labels for sentence in sentences]
     assert [extraction.labels for extraction in extractor.extract(sentences * 30)] == alone * 30
