@@ -11,9 +11,10 @@ from typing import Any, NoReturn
 from absa_lib import api, commands
 from absa_lib.data.catalogue import NAMES
 from absa_lib.errors import AbsaError
-from absa_lib.experiments.tables import TABLES
-from absa_lib.schema import TASKS
-from absa_lib.settings import DECODERS, Overrides
+from absa_lib.experiments.reproduce import TABLES
+from absa_lib.schema import ALL_TASKS, SPACES
+from absa_lib.settings import DECODERS, PROFILES
+from absa_lib.tagger_settings import DEFAULT_MODEL, MODELS, SPACY_PIPELINE
 
 
 class _Parser(argparse.ArgumentParser):
@@ -27,20 +28,30 @@ def build_parser() -> argparse.ArgumentParser:
     labelled = f"a labelled file, or NAME[:train|dev|test] from: {', '.join(NAMES)}"
     reviews = "a .csv, .tsv, .jsonl or .txt file of reviews, or a named corpus"
     options: dict[str, dict[str, Any]] = {
-        "--task": {"choices": TASKS, "default": api.DEFAULT_TASK, "help": "default: %(default)s"},
+        "--task": {
+            "choices": ALL_TASKS,
+            "default": api.DEFAULT_TASK,
+            "help": "default: %(default)s",
+        },
         "--json": {"action": "store_true", "help": "print JSON"},
         "--out": {"type": Path, "metavar": "MODEL", "help": "default: a folder under runs/"},
         "--text-column": {"metavar": "C", "help": "the column or key that holds the text"},
         "--device": {"default": "auto", "help": "cpu, cuda or mps; default: the best at hand"},
         "--decoder": {"choices": DECODERS, "help": "default: the profile's, or the model's"},
-        "--profile": {"choices": ["quick", "paper"], "default": "quick", "help": "default: quick"},
-        "--backbone": {"help": "t5-small, t5-base, a Flan-T5 on the hub, or a folder"},
+        "--profile": {"choices": PROFILES, "default": "quick", "help": "default: quick"},
+        "--backbone": {"help": "a T5 or Flan-T5 (for TOWE, a BERT) on the hub, or a folder"},
         "--epochs": {"type": epochs, "help": "one number, or one for each training: 5,5,3"},
         "--learning-rate": {"type": float},
         "--batch-size": {"type": int},
         "--seed": {"type": int},
+        "--model": {"choices": MODELS, "help": f"for TOWE; train's default: {DEFAULT_MODEL}"},
+        "--train-space": {"choices": SPACES, "help": "for TOWE, with dev; default: entire"},
+        "--vectors": {"help": f"for iog and argcn: a GloVe text file; default: {SPACY_PIPELINE}"},
+        "--parser": {"help": f"for argcn: a spaCy pipeline; default: {SPACY_PIPELINE}"},
     }
-    settings = ["--profile", *(f"--{key.replace('_', '-')}" for key in Overrides.__annotations__)]
+    settings = ["--profile", "--backbone", "--epochs", "--learning-rate", "--batch-size"]
+    settings += ["--decoder", "--seed", "--device"]
+    tagger_settings = ["--model", "--vectors", "--parser"]
 
     def command(run: Callable[[argparse.Namespace], None], *shared: str) -> Callable[..., object]:
         subparser = subparsers.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
@@ -52,26 +63,29 @@ def build_parser() -> argparse.ArgumentParser:
     add = command(commands.inspect, "--task", "--json")
     add("data", help=labelled)
 
-    add = command(commands.train, "--out", "--task", *settings)
+    add = command(commands.train, "--out", "--task", *settings, *tagger_settings, "--train-space")
     add("source", help=labelled)
 
     add = command(commands.adapt, "--out", "--task", "--text-column", *settings)
     add("target", help=reviews)
     add("--source", default=api.DEFAULT_SOURCE, help=f"{labelled}; default: %(default)s")
 
-    add = command(commands.predict, "--text-column", "--device", "--decoder")
+    add = command(commands.predict, "--text-column", "--device", "--decoder", "--vectors")
     add("model", help="the folder of a saved model")
     add("file", help=reviews)
+    add("--aspect-column", metavar="C", help="for a TOWE tagger; default: aspect")
     add("--out", type=Path, metavar="F", help="a .jsonl or .csv file; default: standard output")
 
-    add = command(commands.evaluate, "--json", "--device", "--decoder")
+    add = command(commands.evaluate, "--json", "--device", "--decoder", "--vectors")
     add("model", help="the folder of a saved model")
     add("data", help=labelled)
+    add("--test-space", choices=SPACES, default="entire", help="for TOWE; default: %(default)s")
 
-    add = command(commands.reproduce, *settings)
+    add = command(commands.reproduce, *settings, *tagger_settings)
     add("table", choices=TABLES)
     for part in "task", "source", "target":
         add(f"--{part}", help=f"only the cells with this {part}")
+    add("--seeds", type=numbers, help="run once for each, as in 0,1,2")
     add("--results", type=Path, default=Path("results"), help="default: %(default)s")
     add("--dry-run", action="store_true", help="list the cells, and run nothing")
 
@@ -80,8 +94,12 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def numbers(text: str) -> list[int]:
+    return [int(part) for part in text.split(",")]
+
+
 def epochs(text: str) -> int | list[int]:
-    return [int(part) for part in text.split(",")] if "," in text else int(text)
+    return numbers(text) if "," in text else int(text)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -11,28 +11,26 @@ from absa_lib import api, store
 from absa_lib.data.catalogue import is_name, load_reviews
 from absa_lib.data.predictions import check_output, save_predictions, write_json_lines
 from absa_lib.errors import AbsaError
-from absa_lib.experiments.records import write_record
-from absa_lib.experiments.tables import select_cells
+from absa_lib.experiments import reproduce as tables
 from absa_lib.model_folder import check_destination
-from absa_lib.schema import TASKS
-from absa_lib.settings import Overrides, choose_settings
+from absa_lib.settings import Overrides
 
 log = logging.getLogger(__name__)
 Arguments = argparse.Namespace
 
 
 def inspect(args: Arguments) -> None:
-    """Count the sentences and tuples in labelled data."""
+    """Count the sentences and tuples in labelled data, or for TOWE the instances of each type."""
     counts = api.load(args.data, args.task).counts()
     if args.json:
         print(json.dumps(counts))
         return
     for split, count in counts.items():
-        print(f"{split:<6} {count['sentences']:>6} sentences {count['tuples']:>6} tuples")
+        print(f"{split:<6}", *(f"{number:>6} {what}" for what, number in count.items()))
 
 
 def train(args: Arguments) -> None:
-    """Train text-to-label on a labelled source."""
+    """Train text-to-label, or a TOWE tagger, on a labelled source."""
     out = _model_folder(args, "train", args.source)
     api.train(args.source, task=args.task, profile=args.profile, **_overrides(args)).save(out)
     log.info("Saved the model in %s", out)
@@ -49,50 +47,56 @@ def adapt(args: Arguments) -> None:
     log.info("Saved the model in %s", out)
     if is_name(args.target):
         from absa_lib.display.comparison import compare
+        from absa_lib.model import Model
 
         before = api.train(source, profile=args.profile, **overrides)  # a stored stage by now
+        assert isinstance(before, Model)
         test = api.load(f"{args.target.partition(':')[0]}:test", args.task)
         extractors = {"before": before.extractor, "after": after.extractor}
         print(f"{args.task} on {test.name}\n{compare(extractors, test.split('test'))}")
 
 
 def predict(args: Arguments) -> None:
-    """Extract tuples from a file of reviews."""
+    """Extract tuples from a file of reviews, or with a tagger the opinions on given aspects."""
     if args.out:
         check_output(args.out)
         if args.out.resolve() == Path(args.file).resolve():
             raise AbsaError(f"{args.out} is the input: choose another --out")
-    model = api.load_model(args.model, device=args.device, decoder=args.decoder)
-    predictions = model.stream(load_reviews(args.file, model.task, args.text_column))
+    model = api.load_model(
+        args.model, device=args.device, decoder=args.decoder, vectors=args.vectors
+    )
+    reviews = load_reviews(args.file, model.task, args.text_column, args.aspect_column)
+    predictions = model.stream(reviews)
     if args.out:
-        save_predictions(predictions, args.out)
+        save_predictions(predictions, args.out, has_notes=model.task.aspect_is_given)
     else:
         write_json_lines(predictions, sys.stdout)
 
 
 def evaluate(args: Arguments) -> None:
     """Score a model on labelled data."""
-    model = api.load_model(args.model, device=args.device, decoder=args.decoder)
-    score = api.evaluate(model, args.data)
+    model = api.load_model(
+        args.model, device=args.device, decoder=args.decoder, vectors=args.vectors
+    )
+    score = api.evaluate(model, args.data, test_space=args.test_space)
     print(json.dumps(score.as_dict()) if args.json else score)
 
 
 def reproduce(args: Arguments) -> None:
-    """Run a table of the paper, or some of its cells, and write run records."""
-    for cell in select_cells(args.table, args.task, args.source, args.target):
-        settings = choose_settings(TASKS[cell.task], args.profile, **_overrides(args))
-        print(
-            f"{cell.task} {cell.source} to {cell.target}: the paper has "
-            f"{cell.published_text_to_label:.2f} for text-to-label, "
-            f"{cell.published_bgca:.2f} for bgca",
-            flush=True,
-        )
-        if not args.dry_run:
-            from absa_lib.experiments.reproduce import run_cell
-
-            for record in run_cell(cell, settings):
-                path = write_record(record, args.results)
-                print("  {method:<13} {decoder:<5} F1 {f1:.2f}".format(**record), path, flush=True)
+    """Run a table of either paper, or some of its cells, and write run records."""
+    request = tables.Request(
+        args.table,
+        args.task,
+        args.source,
+        args.target,
+        args.profile,
+        _overrides(args),
+        seeds=args.seeds or [args.seed or 0],
+        results=args.results,
+        dry_run=args.dry_run,
+    )
+    for line in tables.reproduce(request):
+        print(line, flush=True)
 
 
 def cache(args: Arguments) -> None:
@@ -111,4 +115,4 @@ def _model_folder(args: Arguments, command: str, data: str) -> Path:
 
 
 def _overrides(args: Arguments) -> Overrides:
-    return cast(Overrides, {key: getattr(args, key) for key in Overrides.__annotations__})
+    return cast(Overrides, {key: getattr(args, key, None) for key in Overrides.__annotations__})

@@ -17,8 +17,8 @@ def locate(labels: Iterable[Label], words: Sequence[str]) -> list[Mention | None
     taken: set[Place] = set()
     mentions: list[Mention | None] = []
     for aspect, opinion, sentiment in labels:
-        opinions: Sequence[Span | None] = _occurrences(opinion, words) if opinion else [None]
-        places = list(product(_occurrences(aspect, words), opinions))
+        opinions: Sequence[Span | None] = occurrences(opinion, words) if opinion else [None]
+        places = list(product(occurrences(aspect, words), opinions))
         if places:
             place = min(places, key=lambda place: (place in taken, distance(place)))
             taken.add(place)
@@ -37,7 +37,7 @@ def distance(place: Place) -> float:
     return gap if gap >= 0 else float("inf")
 
 
-def _occurrences(term: str, words: Sequence[str]) -> list[Span]:
+def occurrences(term: str, words: Sequence[str]) -> list[Span]:
     wanted = term.split(" ")
     spans = (Span(start, start + len(wanted)) for start in range(len(words)))
     return [span for span in spans if list(words[span.start : span.end]) == wanted]

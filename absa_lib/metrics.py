@@ -1,10 +1,9 @@
-"""Exact-match micro precision, recall and F1, counted as the BGCA paper counts them."""
+"""Exact-match micro precision, recall and F1, counted as both papers count them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import asdict, dataclass
-
-from absa_lib.schema import Label
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -37,9 +36,27 @@ class Score:
         )
 
 
-def score(predicted: Iterable[Sequence[Label]], gold: Iterable[Sequence[Label]]) -> Score:
+class Share(NamedTuple):
+    part: int
+    whole: int
+
+    @staticmethod
+    def of(answers: Iterable[bool]) -> "Share":
+        counts = Counter(answers)
+        return Share(counts[True], counts.total())
+
+    @property
+    def percent(self) -> float:
+        return _percent(self.part, self.whole)
+
+    def __str__(self) -> str:
+        return f"{self.part} of {self.whole} ({self.percent:.0f}%)"
+
+
+def score(predicted: Iterable[Sequence[Hashable]], gold: Iterable[Sequence[Hashable]]) -> Score:
     """Compare each sentence's tuples as case-sensitive multisets.
 
+    >>> from absa_lib.schema import Label
     >>> score([[Label("fan"), Label("fan")]], [[Label("fan"), Label("keys"), Label("Fan")]])
     Score(correct=1, predicted=2, gold=3)
     """
@@ -49,6 +66,12 @@ def score(predicted: Iterable[Sequence[Label]], gold: Iterable[Sequence[Label]])
         predicted=sum(ours.total() for ours, _ in pairs),
         gold=sum(right.total() for _, right in pairs),
     )
+
+
+def score_each(
+    predicted: Iterable[Sequence[Hashable]], gold: Iterable[Sequence[Hashable]]
+) -> list[Score]:
+    return [score([ours], [right]) for ours, right in zip(predicted, gold, strict=True)]
 
 
 def _percent(part: int, whole: int) -> float:

@@ -1,23 +1,21 @@
-"""A trained model, as users hold it."""
+"""A trained T5, as users hold it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.extractor import Extractor
-from absa_lib.data.predictions import Prediction, describe
-from absa_lib.data.reviews import Review
+from absa_lib.data.predictions import Prediction, describe, in_chunks, prediction_for
+from absa_lib.data.reviews import Review, as_reviews
 from absa_lib.errors import AbsaError
 from absa_lib.files import StrPath
 from absa_lib.hardware import choose_hardware
+from absa_lib.metrics import Score
 from absa_lib.model_folder import read_manifest, writing_model
-from absa_lib.schema import Task
+from absa_lib.schema import Sentence, Space, Task
 from absa_lib.settings import Decoder, check_decoder
 from absa_lib.text import split_sentences
-
-_REVIEWS_AT_ONCE = 2048  # enough to sort into even batches, and few enough to keep memory flat
 
 
 @dataclass(frozen=True)
@@ -38,6 +36,7 @@ class Model:
         return Model(Extractor(backbone, Task.named(manifest["task"]), chosen), manifest["origin"])
 
     def save(self, folder: StrPath) -> None:
+        """Write a folder that :func:`absa_lib.load_model` opens."""
         manifest = {
             "task": self.task.name,
             "decoder": self.extractor.decoder,
@@ -50,13 +49,15 @@ class Model:
         """One prediction for each text, in order. A text may hold any number of sentences."""
         return list(self.stream(as_reviews(texts)))
 
+    def score(self, sentences: Sequence[Sentence], space: Space) -> Score:
+        if space != "entire":
+            raise AbsaError(f"a test space can be chosen for towe, not for {self.task.name}")
+        return self.extractor.score(sentences, "scoring")
+
     def stream(self, reviews: Iterable[Review]) -> Iterator[Prediction]:
-        """Predict a few thousand reviews at a time, passing their ids through."""
-        rows = enumerate(reviews)
-        while chunk := list(islice(rows, _REVIEWS_AT_ONCE)):
+        for title, chunk in in_chunks(reviews):
             split = [split_sentences(review.text) for _, review in chunk]
             sentences = [sentence for of_one in split for sentence in of_one]
-            title = f"rows {chunk[0][0]} to {chunk[-1][0]}"
             extractions = iter(self.extractor.extract(sentences, title))
             for (row, review), of_one in zip(chunk, split, strict=True):
                 tuples = [
@@ -65,16 +66,4 @@ class Model:
                     for found in next(extractions).tuples
                     if found.mention
                 ]
-                if review.id is None:
-                    yield {"row": row, "text": review.text, "tuples": tuples}
-                else:
-                    yield {"row": row, "id": review.id, "text": review.text, "tuples": tuples}
-
-
-def as_reviews(texts: str | Iterable[object]) -> list[Review]:
-    reviews = []
-    for row, text in enumerate([texts] if isinstance(texts, str) else texts):
-        if not isinstance(text, str):
-            raise AbsaError(f"text {row} is {text!r}, not a string: use '' for a missing review")
-        reviews.append(Review(text))
-    return reviews
+                yield prediction_for(row, review, tuples)

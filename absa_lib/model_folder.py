@@ -22,15 +22,21 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     match manifest := read_json(path):
         case {"format_version": int(version)} if version > FORMAT_VERSION:
             raise AbsaError(f"{folder} has format version {version}: upgrade absa_lib to read it")
-        case {
-            "format_version": 1,
-            "task": str(),
-            "decoder": str(),
-            "files": list(),
-            "origin": dict(),
-        }:
+        case {"format_version": 1, "files": list(), "origin": dict()} if _says_how(manifest):
             return dict(manifest)
     raise AbsaError(f"{path} is damaged, or was not written by absa_lib")
+
+
+def _says_how(manifest: Mapping[str, Any]) -> bool:
+    """Whether the manifest has what is needed to run a tagger, or else a T5."""
+    match manifest:
+        case {"task": "towe", "model": str(), "needs": dict(needs)}:
+            return all(
+                isinstance(n, dict) and {"name", "fingerprint"} <= set(n) for n in needs.values()
+            )
+        case {"task": str(task), "decoder": str()}:
+            return task != "towe"
+    return False
 
 
 def check_destination(folder: Path) -> None:

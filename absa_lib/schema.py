@@ -7,11 +7,13 @@ text, and ``Mention(Span(1, 2), Span(3, 4), "negative")`` when it is given as a 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from absa_lib.errors import AbsaError
 
 Sentiment = Literal["positive", "neutral", "negative"]
+Space = Literal["type-1", "entire"]  # only the aspects that have an opinion, or all of them
+SPACES: tuple[Space, ...] = get_args(Space)
 
 
 class Span(NamedTuple):
@@ -80,12 +82,22 @@ class Task:
     name: str
     has_opinion: bool
     has_sentiment: bool
+    aspect_is_given: bool = False
 
     @staticmethod
     def named(name: str) -> "Task":
-        if name not in TASKS:
-            raise AbsaError(f"unknown task {name!r}: choose from {', '.join(TASKS)}")
-        return TASKS[name]
+        if name not in ALL_TASKS:
+            raise AbsaError(f"unknown task {name!r}: choose from {', '.join(ALL_TASKS)}")
+        return ALL_TASKS[name]
+
+    def rows(self, sentence: Sentence) -> list[Sentence]:
+        """What a model is asked: the sentence, or the sentence once for each given aspect."""
+        if not self.aspect_is_given:
+            return [replace(sentence, mentions=self.project(sentence.mentions))]
+        by_aspect: dict[Span, list[Mention]] = {}
+        for aspect, opinion, _ in sentence.mentions:
+            by_aspect.setdefault(aspect, []).append(Mention(aspect, opinion))
+        return [replace(sentence, mentions=tuple(mentions)) for mentions in by_aspect.values()]
 
     def project(self, mentions: Sequence[Mention]) -> tuple[Mention, ...]:
         """Reduce tuples to this task's elements."""
@@ -105,7 +117,7 @@ def _one_per_aspect(mentions: Iterable[Mention]) -> list[Mention]:
     return [Mention(aspect, None, sentiment) for aspect, sentiment in sentiments.items()]
 
 
-TASKS = {
+TASKS = {  # those that BGCA does
     task.name: task
     for task in (
         Task("ate", has_opinion=False, has_sentiment=False),
@@ -114,6 +126,13 @@ TASKS = {
         Task("aste", has_opinion=True, has_sentiment=True),
     )
 }
+TOWE = Task("towe", has_opinion=True, has_sentiment=False, aspect_is_given=True)
+ALL_TASKS = {**TASKS, TOWE.name: TOWE}
+
+
+def check_space(space: str) -> None:
+    if space not in SPACES:
+        raise AbsaError(f"unknown space {space!r}: choose from {', '.join(SPACES)}")
 
 
 @dataclass(frozen=True)
@@ -132,7 +151,10 @@ class Corpus:
         return self.splits[preferred]
 
     def counts(self) -> dict[str, dict[str, int]]:
-        return {
-            split: {"sentences": len(sentences), "tuples": sum(len(s.mentions) for s in sentences)}
-            for split, sentences in self.splits.items()
-        }
+        return {split: self._count(rows) for split, rows in self.splits.items()}
+
+    def _count(self, rows: Sequence[Sentence]) -> dict[str, int]:
+        if self.task.aspect_is_given:
+            type_1 = sum(any(mention.opinion for mention in row.mentions) for row in rows)
+            return {"type_1": type_1, "type_2": len(rows) - type_1}
+        return {"sentences": len(rows), "tuples": sum(len(row.mentions) for row in rows)}

@@ -1,4 +1,4 @@
-"""The two profiles, and how a user's overrides change them."""
+"""BGCA's two profiles, and how a user's overrides change them."""
 
 import math
 from collections.abc import Sequence
@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from absa_lib.errors import AbsaError
-from absa_lib.schema import Task
+from absa_lib.schema import Space, Task
 
 Decoder = Literal["span", "paper", "free"]
 DECODERS: tuple[Decoder, ...] = get_args(Decoder)
+PROFILES = ("quick", "paper")
 
 _PAPER_EPOCHS = {
     "ate": (20, 20, 15),
@@ -35,10 +36,7 @@ class Settings:
     def __post_init__(self) -> None:
         if len(self.epochs) != 3 or min(self.epochs) < 1:
             raise AbsaError("epochs must be one positive number, or three such as 5,5,3")
-        if not 0 < self.learning_rate < math.inf or self.batch_size < 1:
-            raise AbsaError("the learning rate and the batch size must be positive")
-        if not 0 <= self.seed < 2**32:
-            raise AbsaError("the seed must be between 0 and 2**32 - 1")
+        check_numbers(self.learning_rate, self.batch_size, self.seed)
         check_decoder(self.decoder)
 
 
@@ -52,13 +50,42 @@ class Overrides(TypedDict, total=False):
     decoder: Decoder | None
     seed: int | None
     device: str | None
+    model: str | None  # this and the rest are for TOWE
+    train_space: Space | None
+    vectors: str | None
+    parser: str | None
 
 
 def choose_settings(task: Task, profile: str = "quick", **overrides: Unpack[Overrides]) -> Settings:
+    check_profile(profile)
+    if task.aspect_is_given:
+        raise AbsaError(f"BGCA does not do {task.name}: use train, not adapt")
+    settings = _profile(profile, task)
+    return replace(settings, **given(overrides, settings, task.name))
+
+
+def given(overrides: Overrides, settings: Any, purpose: str) -> dict[str, Any]:
+    """The overrides that were set. One that these settings have no use for is a mistake."""
     changes: dict[str, Any] = {key: new for key, new in overrides.items() if new is not None}
+    for key in changes:
+        if getattr(settings, key, None) is None:
+            raise AbsaError(f"the setting {key!r} does not apply to {purpose}: leave it out")
     if (epochs := overrides.get("epochs")) is not None:
-        changes["epochs"] = (epochs,) * 3 if isinstance(epochs, int) else tuple(epochs)
-    return replace(_profile(profile, task), **changes)
+        is_one = isinstance(epochs, int)
+        changes["epochs"] = (epochs,) * len(settings.epochs) if is_one else tuple(changes["epochs"])
+    return changes
+
+
+def check_profile(profile: str) -> None:
+    if profile not in PROFILES:
+        raise AbsaError(f"unknown profile {profile!r}: choose {' or '.join(PROFILES)}")
+
+
+def check_numbers(learning_rate: float, batch_size: int, seed: int) -> None:
+    if not 0 < learning_rate < math.inf or batch_size < 1:
+        raise AbsaError("the learning rate and the batch size must be positive")
+    if not 0 <= seed < 2**32:
+        raise AbsaError("the seed must be between 0 and 2**32 - 1")
 
 
 def check_decoder(decoder: str) -> None:
@@ -78,15 +105,13 @@ def _profile(name: str, task: Task) -> Settings:
             decoder="span",
             hold_out_dev=True,
         )
-    if name == "paper":
-        return Settings(
-            profile=name,
-            backbone="t5-base",
-            epochs=_PAPER_EPOCHS[task.name],
-            learning_rate=3e-4,
-            batch_size=16,
-            accumulation=2,
-            decoder="paper",
-            hold_out_dev=False,
-        )
-    raise AbsaError(f"unknown profile {name!r}: choose quick or paper")
+    return Settings(
+        profile=name,
+        backbone="t5-base",
+        epochs=_PAPER_EPOCHS[task.name],
+        learning_rate=3e-4,
+        batch_size=16,
+        accumulation=2,
+        decoder="paper",
+        hold_out_dev=False,
+    )

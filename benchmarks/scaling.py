@@ -12,12 +12,12 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import absa_lib
-from absa_lib.bgca.backbone import find_backbone
 from absa_lib.bgca.packing import Example
 from absa_lib.data.reviews import Review
 from absa_lib.experiments.provenance import provenance
 from absa_lib.files import write_json
 from absa_lib.hardware import choose_hardware
+from absa_lib.pretrained import find_backbone
 from benchmarks import trainers
 from benchmarks.race import Contender, Lap, race
 

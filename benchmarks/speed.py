@@ -14,7 +14,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import absa_lib
-from absa_lib.bgca.backbone import Backbone, find_backbone
+from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.label_to_text import label_to_text_examples, train_label_to_text
 from absa_lib.bgca.linearize import linearize
 from absa_lib.bgca.packing import Example
@@ -23,6 +23,7 @@ from absa_lib.bgca.text_to_label import text_to_label_example
 from absa_lib.experiments.provenance import provenance
 from absa_lib.files import write_json
 from absa_lib.hardware import choose_hardware
+from absa_lib.pretrained import find_backbone
 from absa_lib.schema import Corpus
 from absa_lib.settings import choose_settings
 from absa_lib.store import run_stage

@@ -12,11 +12,12 @@ from pathlib import Path
 from torch.profiler import ProfilerActivity, profile
 
 import absa_lib
-from absa_lib.bgca.backbone import Backbone, find_backbone
+from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.text_to_label import text_to_label_example
 from absa_lib.experiments.provenance import provenance
 from absa_lib.files import write_json
 from absa_lib.hardware import Hardware
+from absa_lib.pretrained import find_backbone
 from benchmarks import trainers
 from benchmarks.race import Contender
 

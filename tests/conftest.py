@@ -8,9 +8,10 @@ import torch
 from hypothesis import settings
 
 import absa_lib
-from absa_lib.bgca.backbone import Backbone, find_backbone
+from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.linearize import Tag
 from absa_lib.data.benchmarks import CHECKSUMS, fetch
+from absa_lib.pretrained import find_backbone
 from benchmarks.random_t5 import save_random_t5
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)

@@ -71,7 +71,10 @@ def test_cache_shows_its_place_and_clears(absa, toy_source, tiny_t5, tmp_path, e
     assert not list(empty_cache.rglob("*.safetensors"))
 
 
-@pytest.mark.parametrize(("table", "cells"), [("bgca-3", 20), ("bgca-4", 12)])
+@pytest.mark.parametrize(
+    ("table", "cells"),
+    [("bgca-3", 20), ("bgca-4", 12), ("towe-2", 16), ("towe-3", 16), ("towe-4", 4)],
+)
 def test_a_dry_run_lists_the_papers_cells(absa, table, cells):
     assert len(absa("reproduce", table, "--dry-run").out.splitlines()) == cells
 
@@ -87,6 +90,10 @@ def test_a_dry_run_lists_the_papers_cells(absa, table, cells):
         ("adapt sample-gadgets --out unused", "the target is the source"),
         ("train sample-gadgets --epochs 1,2 --out unused", "epochs must be"),
         ("reproduce bgca-4 --source rest", "no such cell"),
+        ("reproduce towe-4 --model iog", "no such cell"),
+        ("inspect rest14 --task towe", "choose from laptop14-e"),
+        ("adapt sample-restaurants --task towe --out unused", "use train, not adapt"),
+        ("train sample-gadgets --model iog --out unused", "'model' does not apply to aste"),
     ],
 )
 def test_a_mistake_is_one_line_and_status_2(absa, command, cause):

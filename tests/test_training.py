@@ -8,7 +8,7 @@ from absa_lib.training import Schedule, Trainer
 EXAMPLES = [float(number) for number in range(8)]
 
 
-def make_trainer(epochs=5, batch_size=4, accumulation=1, seed=0):
+def make_trainer(epochs=5, batch_size=4, accumulation=1, seed=0, factors=lambda name: 1, **more):
     torch.manual_seed(0)
     model = torch.nn.Linear(1, 1)
 
@@ -16,8 +16,8 @@ def make_trainer(epochs=5, batch_size=4, accumulation=1, seed=0):
         numbers = torch.tensor(batch)[:, None]
         return (model(numbers) - 2 * numbers).square().mean()
 
-    schedule = Schedule(epochs, 0.1, batch_size, accumulation, seed)
-    return Trainer(model, loss_of, schedule, Hardware("cpu", "fp32"))
+    schedule = Schedule(epochs, 0.1, batch_size, accumulation, seed, **more)
+    return Trainer(model, loss_of, schedule, Hardware("cpu", "fp32"), factors)
 
 
 def fitted_weight(**schedule):
@@ -70,3 +70,33 @@ def test_a_loss_that_is_not_finite_stops_before_it_reaches_the_weights():
     with pytest.raises(AbsaError, match="not finite in epoch 1"):
         trainer.fit([*EXAMPLES, float("nan")], "test")
     assert trainer.model.weight.isfinite().all()
+
+
+def test_patience_stops_a_run_that_no_longer_improves():
+    trainer, scores = make_trainer(epochs=9, candidates=9, patience=2), iter([1, 5, 3, 4, 9])
+    trainer.fit(EXAMPLES, "test", dev_score=lambda: next(scores))
+    assert [epoch["dev_score"] for epoch in trainer.history] == [1, 5, 3, 4]
+    assert trainer.best["epoch"] == 2
+
+
+def test_it_matches_adam_with_l2_a_constant_rate_clamping_and_a_rate_for_each_part():
+    reference = make_trainer()
+    groups = [{"params": reference.model.weight}, {"params": reference.model.bias, "lr": 0.01}]
+    optimizer = torch.optim.Adam(groups, lr=0.1, weight_decay=0.5)
+    for _ in range(5):
+        reference.loss_of(EXAMPLES).backward()
+        torch.nn.utils.clip_grad_value_(reference.model.parameters(), 5)
+        optimizer.step()
+        optimizer.zero_grad()
+    factors = {"weight": 1, "bias": 0.1}.get
+    trainer = make_trainer(batch_size=8, decays=False, clipping="elements", l2=0.5, factors=factors)
+    trainer.fit(EXAMPLES, "test")
+    torch.testing.assert_close(trainer.model.state_dict(), reference.model.state_dict())
+
+
+def test_given_lengths_like_examples_share_a_batch_and_each_is_used_once():
+    trainer, batches = make_trainer(epochs=1, batch_size=2), []
+    loss_of = trainer.loss_of
+    trainer.loss_of = lambda batch: batches.append(batch) or loss_of(batch)
+    trainer.fit(EXAMPLES, "test", length=int)
+    assert sorted(batches) == [[0, 1], [2, 3], [4, 5], [6, 7]] != batches

@@ -1,48 +1,19 @@
-"""Finding, loading and saving a T5, and giving it the tag tokens."""
+"""Loading and saving a T5, and giving it the tag tokens."""
 
-import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
 import torch
-from huggingface_hub import snapshot_download
 from safetensors import SafetensorError
 from torch import Tensor
 from transformers import T5ForConditionalGeneration, T5Tokenizer
-from transformers.utils import logging as transformers_logging
 
 from absa_lib.bgca.linearize import Tag
 from absa_lib.bgca.vocabulary import Vocabulary
 from absa_lib.dropout import use_quick_dropout
 from absa_lib.errors import AbsaError
-from absa_lib.files import read_json, sha256
-from absa_lib.store import Stored
-
-_HUB_NAMES = {
-    "t5-small": "google-t5/t5-small",
-    "t5-base": "google-t5/t5-base",
-    "flan-t5-small": "google/flan-t5-small",
-    "flan-t5-base": "google/flan-t5-base",
-}
-_FILES = ["config.json", "tokenizer*.json", "spiece.model", "model*.safetensors*"]
-
-
-def find_backbone(name: str) -> Stored:
-    """Find a local folder or download a hub model. Its key is the hash of its files."""
-    folder = Path(name).expanduser()
-    if not folder.is_dir():
-        try:
-            folder = Path(snapshot_download(_HUB_NAMES.get(name, name), allow_patterns=_FILES))
-        except (OSError, ValueError) as error:
-            raise AbsaError(
-                f"the backbone {name!r} is not a folder and could not be downloaded "
-                f"({type(error).__name__}): check its name and the network, or give a local folder"
-            ) from error
-    files = sorted(path for pattern in _FILES for path in folder.glob(pattern))
-    return Stored(hashlib.sha256("".join(map(sha256, files)).encode()).hexdigest(), folder)
+from absa_lib.pretrained import check_backbone, without_progress_bars
 
 
 @dataclass(frozen=True)
@@ -64,7 +35,7 @@ class Backbone:
         return backbone
 
     def save(self, folder: Path) -> None:
-        with _without_progress_bars():
+        with without_progress_bars():
             self.model.save_pretrained(folder)
         self.vocabulary.tokenizer.save_pretrained(folder)
 
@@ -98,29 +69,12 @@ class Backbone:
 
 
 def _read_pretrained(folder: Path) -> tuple[T5ForConditionalGeneration, T5Tokenizer]:
-    config = folder / "config.json"
-    if not config.is_file() or read_json(config).get("model_type") != "t5":
-        raise AbsaError(f"{folder} holds no T5 model: use t5-small, t5-base or a Flan-T5")
-    # Without this file transformers would make up an empty vocabulary, and say nothing.
-    if not (folder / "tokenizer.json").is_file():
-        raise AbsaError(f"{folder} has no tokenizer.json: save the model's tokenizer beside it")
+    check_backbone(folder, "t5", "t5-small, t5-base or a Flan-T5")
     try:
-        with _without_progress_bars():
+        with without_progress_bars():
             model = T5ForConditionalGeneration.from_pretrained(
                 folder, use_safetensors=True, dtype=torch.float32
             )
     except (OSError, SafetensorError) as error:
         raise AbsaError(f"{folder} has no readable safetensors weights: {error}") from error
     return model, T5Tokenizer.from_pretrained(folder)
-
-
-@contextmanager
-def _without_progress_bars() -> Iterator[None]:
-    """Reading or writing weights takes a moment, and its bar would bury those that matter."""
-    were_enabled = transformers_logging.is_progress_bar_enabled()
-    transformers_logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        if were_enabled:
-            transformers_logging.enable_progress_bar()

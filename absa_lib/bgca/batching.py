@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import torch
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from absa_lib.allocator import keeping_freed_memory
 
@@ -37,7 +37,7 @@ def in_batches(
     batches = length_batches(inputs)
     results: dict[int, Result] = {}
     has_two_lanes = device.type == "cpu" and torch.get_num_threads() > 1 and len(batches) > 1
-    bar = tqdm(desc=title, total=len(inputs), disable=not title, delay=2)
+    bar = tqdm(desc=title, total=len(inputs), delay=2) if title else tqdm(disable=True)
     with bar, keeping_freed_memory(), _mapper(has_two_lanes) as map_over:
         for batch, decoded in zip(batches, map_over(decode, batches), strict=True):
             results.update(zip(batch, decoded, strict=True))

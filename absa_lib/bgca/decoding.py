@@ -14,7 +14,10 @@ from transformers import DynamicCache, EncoderDecoderCache
 
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.batching import length_batches
+from absa_lib.bgca.linearize import Tag, openers
 from absa_lib.bgca.packing import pad
+from absa_lib.bgca.vocabulary import Vocabulary
+from absa_lib.schema import Task
 
 _ENCODER_TOKENS = 768
 _DROP_WHEN_FINISHED = 0.1  # dropping rows copies the cache, so wait until it pays
@@ -26,11 +29,12 @@ class Constraint(Protocol):
     def advance(self, token: int) -> None: ...
 
 
-@dataclass
 class TokenSet:
     """The paper's constraint (equation 3): the input's tokens and the tags, in any order."""
 
-    allowed: set[int]
+    def __init__(self, words: Sequence[str], task: Task, vocabulary: Vocabulary) -> None:
+        tags = [*openers(task), Tag.NONE, *([Tag.OPINION] if task.has_opinion else [])]
+        self.allowed = set(vocabulary.encode([*words, *tags]))  # which adds the end token
 
     def advance(self, token: int) -> None:
         """The set is the same at every step."""

@@ -9,7 +9,7 @@ from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.batching import in_batches
 from absa_lib.bgca.decoding import Output, TokenSet, greedy
 from absa_lib.bgca.grammar import SpanGrammar
-from absa_lib.bgca.linearize import Tag, linearize, openers, parse_tuple
+from absa_lib.bgca.linearize import linearize, openers, parse_tuple
 from absa_lib.bgca.windows import split_windows
 from absa_lib.locate import locate
 from absa_lib.metrics import Score, score
@@ -32,6 +32,10 @@ class Extraction(NamedTuple):
     @property
     def labels(self) -> list[Label]:
         return [found.label for found in self.tuples]
+
+    @property
+    def mentions(self) -> list[Mention | None]:
+        return [found.mention for found in self.tuples]
 
 
 @dataclass(frozen=True)
@@ -66,13 +70,10 @@ class Extractor:
             grammars = [SpanGrammar(window.words, self.task, vocabulary) for window in windows]
             outputs = greedy(self.backbone, inputs, MAX_LABEL_TOKENS, grammars)
             return map(self._read_mentions, windows, outputs, grammars)
-        tags = [*openers(self.task), Tag.NONE, *([Tag.OPINION] if self.task.has_opinion else [])]
-        tag_ids = vocabulary.encode(tags)
-        token_sets = [TokenSet({*tokens, *tag_ids}) for tokens in inputs]
+        token_sets = [TokenSet(window.words, self.task, vocabulary) for window in windows]
         constraints = token_sets if self.decoder == "paper" else None
-        return map(
-            self._parse, windows, greedy(self.backbone, inputs, MAX_LABEL_TOKENS, constraints)
-        )
+        outputs = greedy(self.backbone, inputs, MAX_LABEL_TOKENS, constraints)
+        return map(self._parse, windows, outputs)
 
     def _read_mentions(self, window: Sentence, output: Output, grammar: SpanGrammar) -> Extraction:
         # Not strict: a tuple that the limit cut off has tokens, but never became a mention.

@@ -68,6 +68,7 @@ def train_label_to_text(
     examples = label_to_text_examples(train, task, backbone.vocabulary, schedule.seed)
     trainer = Trainer(backbone.model, partial(sequence_loss, backbone), schedule, hardware)
     trainer.fit(examples, "label-to-text", workspace.checkpoint)
+    trainer.save_history(workspace.out)
     backbone.save(workspace.out)
 
 

@@ -49,6 +49,7 @@ def train_text_to_label(
     extractor = Extractor(backbone, task, decoder)
     trainer = Trainer(backbone.model, partial(sequence_loss, backbone), schedule, hardware)
     trainer.fit(examples, "text-to-label", workspace.checkpoint, lambda: extractor.score(dev).f1)
+    trainer.save_history(workspace.out)
     backbone.save(workspace.out)
 
 

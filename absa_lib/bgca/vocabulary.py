@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby
 
-from tokenizers import Tokenizer
 from transformers import T5Tokenizer
 
 from absa_lib.bgca.linearize import Symbol, Tag
+from absa_lib.pretrained import plain_tokenizer
 
 MAX_WORD_PIECES = 32  # the model sees this much of a long URL; a term still gets all of it
 
@@ -20,10 +20,7 @@ class Vocabulary:
 
     def __init__(self, tokenizer: T5Tokenizer) -> None:
         self.tokenizer = tokenizer
-        self._plain = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-        self._plain.encode_special_tokens = True
-        self._plain.no_truncation()
-        self._plain.no_padding()
+        self._plain = plain_tokenizer(tokenizer)
         self._reserved = set(self._plain.get_added_tokens_decoder())
         ids = self._plain.get_vocab()
         self.end, self.unknown = ids[tokenizer.eos_token], ids[tokenizer.unk_token]

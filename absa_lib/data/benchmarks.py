@@ -1,4 +1,4 @@
-"""The BGCA paper's 36 benchmark files: their names, and their checked download."""
+"""The two papers' benchmark files: their names, and their checked download."""
 
 import os
 from pathlib import Path
@@ -10,41 +10,54 @@ from absa_lib.files import sha256
 from absa_lib.schema import Task
 from absa_lib.store import cache_dir
 
-BASE_URL = (
-    "https://raw.githubusercontent.com/DAMO-NLP-SG/BGCA/"
-    "44c0a1156aaacdedef6622493c12afd5764fcbaa/data/"
-)
+BASE_URLS = {
+    "bgca": "https://raw.githubusercontent.com/DAMO-NLP-SG/BGCA/"
+    "44c0a1156aaacdedef6622493c12afd5764fcbaa/data/",
+    "entire-space": "https://raw.githubusercontent.com/l294265421/entire-space-aste/"
+    "e725c3e1a09a81f9f83e009e3c1e2a4935143889/data/ASOTE-v2/",
+}
 CHECKSUMS = dict(
     line.split() for line in Path(__file__).with_suffix(".sha256").read_text("utf-8").splitlines()
 )
-ASPECT_DOMAINS = ("laptop", "rest", "device", "service")  # ATE and UABSA
-OPINION_DOMAINS = ("laptop14", "rest14", "rest15", "rest16")  # AOPE and ASTE
+ASPECT_DOMAINS = ("laptop", "rest", "device", "service")
+OPINION_DOMAINS = ("laptop14", "rest14", "rest15", "rest16")
+ENTIRE_SPACE_DOMAINS = ("laptop14-e", "rest14-e", "rest15-e", "rest16-e")
+_DOMAINS_OF = {
+    "ate": ASPECT_DOMAINS,
+    "uabsa": ASPECT_DOMAINS,
+    "aope": OPINION_DOMAINS,
+    "aste": OPINION_DOMAINS,
+    "towe": ENTIRE_SPACE_DOMAINS,
+}
 
 
 def benchmark_file(domain: str, split: str, task: Task) -> Path:
-    domains = OPINION_DOMAINS if task.has_opinion else ASPECT_DOMAINS
-    if domain not in domains:
-        tasks = "ate or uabsa" if task.has_opinion else "aope or aste"
+    if domain not in _DOMAINS_OF[task.name]:
+        tasks = " or ".join(name for name, domains in _DOMAINS_OF.items() if domain in domains)
         raise AbsaError(
             f"{domain} is not a benchmark for {task.name}: "
-            f"set the task to {tasks}, or choose from {', '.join(domains)}"
+            f"set the task to {tasks}, or choose from {', '.join(_DOMAINS_OF[task.name])}"
         )
-    if task.has_opinion:
-        return fetch(f"{task.name}/cross_domain/{domain}/{split}.txt")
-    return fetch(f"uabsa/cross_domain/{domain}_{split}.txt")
+    if domain in ENTIRE_SPACE_DOMAINS:
+        folder = domain.removesuffix("-e").replace("laptop", "lapt")
+        return fetch(f"entire-space/{folder}/asote_gold_standard/{split}.txt")
+    if domain in OPINION_DOMAINS:
+        return fetch(f"bgca/{task.name}/cross_domain/{domain}/{split}.txt")
+    return fetch(f"bgca/uabsa/cross_domain/{domain}_{split}.txt")
 
 
 def fetch(name: str) -> Path:
     """Find a file under ``ABSA_DATA_DIR`` if that is set; otherwise download it, once."""
-    url, checksum = BASE_URL + name, CHECKSUMS[name]
+    collection, _, rest = name.partition("/")
+    url, checksum = BASE_URLS[collection] + rest, CHECKSUMS[name]
     if offline := os.environ.get("ABSA_DATA_DIR"):
-        path = Path(offline).expanduser() / "bgca" / name
+        path = Path(offline).expanduser() / name
         if not path.is_file() or sha256(path) != checksum:
             problem = "has the wrong SHA-256" if path.is_file() else "is missing"
             raise AbsaError(f"{path} {problem}: save {url} there, or unset ABSA_DATA_DIR")
         return path
 
-    path = cache_dir() / "data" / "bgca" / name
+    path = cache_dir() / "data" / name
     try:
         return Path(pooch.retrieve(url, f"sha256:{checksum}", path.name, path.parent))
     except ValueError as error:
@@ -52,5 +65,5 @@ def fetch(name: str) -> Path:
     except OSError as error:
         raise AbsaError(
             f"could not download {url} ({type(error).__name__}): check the network, or save the "
-            f"file as FOLDER/bgca/{name} and set ABSA_DATA_DIR=FOLDER"
+            f"file as FOLDER/{name} and set ABSA_DATA_DIR=FOLDER"
         ) from error

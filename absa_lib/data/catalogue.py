@@ -2,7 +2,12 @@
 
 from pathlib import Path
 
-from absa_lib.data.benchmarks import ASPECT_DOMAINS, OPINION_DOMAINS, benchmark_file
+from absa_lib.data.benchmarks import (
+    ASPECT_DOMAINS,
+    ENTIRE_SPACE_DOMAINS,
+    OPINION_DOMAINS,
+    benchmark_file,
+)
 from absa_lib.data.labelled import read_labelled
 from absa_lib.data.reviews import Review, read_reviews
 from absa_lib.errors import AbsaError
@@ -12,7 +17,8 @@ from absa_lib.text import split_sentences
 
 SPLITS = ("train", "dev", "test")
 SAMPLES = ("sample-restaurants", "sample-gadgets")
-NAMES = (*ASPECT_DOMAINS, *OPINION_DOMAINS, *SAMPLES)
+NAMES = (*ASPECT_DOMAINS, *OPINION_DOMAINS, *ENTIRE_SPACE_DOMAINS, *SAMPLES)
+SAMPLE_FOLDER = Path(__file__).with_name("sample")
 
 
 def is_name(data: StrPath) -> bool:
@@ -38,11 +44,20 @@ def load_unlabelled(data: StrPath, task: Task, text_column: str | None = None) -
     return [sentence for review in reviews for sentence in split_sentences(review.text)]
 
 
-def load_reviews(data: StrPath, task: Task, text_column: str | None = None) -> list[Review]:
+def load_reviews(
+    data: StrPath, task: Task, text_column: str | None = None, aspect_column: str | None = None
+) -> list[Review]:
     """The texts of a named corpus's test split, or the rows of a file of reviews."""
+    if aspect_column and not task.aspect_is_given:
+        raise AbsaError(f"a model for {task.name} finds aspects itself: leave --aspect-column out")
     if is_name(data):
-        return [Review(sentence.text) for sentence in load_corpus(data, task).split("test")]
-    return read_reviews(_existing(data), text_column)
+        return [_as_review(row, task) for row in load_corpus(data, task).split("test")]
+    aspect_column = (aspect_column or "aspect") if task.aspect_is_given else None
+    return read_reviews(_existing(data), text_column, aspect_column)
+
+
+def _as_review(row: Sentence, task: Task) -> Review:
+    return Review(row.text, aspect=row.labels[0].aspect if task.aspect_is_given else "")
 
 
 def _named_files(data: str, task: Task) -> dict[str, Path]:
@@ -51,7 +66,7 @@ def _named_files(data: str, task: Task) -> dict[str, Path]:
         raise AbsaError(f"{name} has no split {chosen!r}: choose from {', '.join(SPLITS)}")
     splits = (chosen,) if chosen else SPLITS
     if name in SAMPLES:
-        folder = Path(__file__).with_name("sample") / name.removeprefix("sample-")
+        folder = SAMPLE_FOLDER / name.removeprefix("sample-")
         return {split: folder / f"{split}.jsonl" for split in splits}
     return {split: benchmark_file(name, split, task) for split in splits}
 

@@ -3,6 +3,10 @@
 tagged      raw sentence####The=O fan=T-NEG is=O loud=O
 indexed     The fan is loud####[([1], [3], 'NEG')]
 JSON Lines  {"text": "The fan is loud", "tuples": [{"aspect": {"start": 4, "end": 7}, ...}]}
+
+The entire-space sets have a line for each aspect instead, and serve TOWE.
+
+            {"words": ["The", "fan", ...], "aspect_term": {"start": 1, "end": 2}, "opinions": [...]}
 """
 
 import ast
@@ -11,6 +15,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from absa_lib.data.entire_space import parse_aspect_row
 from absa_lib.data.lines import check_text, json_object, parse_lines
 from absa_lib.errors import AbsaError
 from absa_lib.schema import Mention, Sentence, Sentiment, Span, Task
@@ -22,7 +27,7 @@ _TAGS = {"O": None} | {f"T-{code}": sentiment for code, sentiment in _SENTIMENTS
 
 def read_labelled(path: Path, task: Task) -> list[Sentence]:
     def parse_for_task(line: str) -> Sentence:
-        sentence = parse_line(line)
+        sentence = parse_line(line, task.aspect_is_given)
         if not sentence.words:
             raise ValueError("the sentence is empty")
         if task.has_sentiment and not all(mention.sentiment for mention in sentence.mentions):
@@ -35,13 +40,20 @@ def read_labelled(path: Path, task: Task) -> list[Sentence]:
     mentions = [mention for sentence in sentences for mention in sentence.mentions]
     if task.has_opinion and mentions and not any(mention.opinion for mention in mentions):
         raise AbsaError(f"{path} has no opinion terms, which {task.name} needs; try uabsa or ate")
-    return [replace(sentence, mentions=task.project(sentence.mentions)) for sentence in sentences]
+    if task.aspect_is_given and not mentions:
+        raise AbsaError(f"{path} has no aspects, which {task.name} needs")
+    return [row for sentence in sentences for row in task.rows(sentence)]
 
 
-def parse_line(line: str) -> Sentence:
-    """Read a line in any of the three formats, or raise ValueError with the cause."""
+def parse_line(line: str, aspect_is_given: bool = False) -> Sentence:
+    """Read a line in any of the formats, or raise ValueError with the cause."""
     if line.lstrip().startswith('{"') or line.rstrip().endswith("}"):
-        return _parse_json(json_object(line))
+        row = json_object(line)
+        if "words" not in row or "text" in row:
+            return _parse_json(row)
+        if not aspect_is_given:
+            raise ValueError("a line for each aspect serves only TOWE; set the task to towe")
+        return parse_aspect_row(row)
     text, separator, labels = line.rpartition("####")
     if not separator:
         raise ValueError("no labels; write words####labels, or a JSON object with text and tuples")

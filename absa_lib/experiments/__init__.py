@@ -1,1 +1,1 @@
-"""The paper's tables: their cells, running them, and the record that each run leaves."""
+"""The papers' tables: their cells, running them, and the record that each run leaves."""

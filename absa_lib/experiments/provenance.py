@@ -4,6 +4,7 @@ import os
 import platform
 import shutil
 import subprocess
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import cpuinfo
 import torch
 
 from absa_lib.hardware import Hardware
+from absa_lib.store import Stored
 
 _LIBRARIES = ("absa_lib", "torch", "transformers", "tokenizers", "numpy")
 
@@ -27,6 +29,13 @@ def provenance(hardware: Hardware) -> dict[str, object]:
             "cores": os.cpu_count(),
             "threads": torch.get_num_threads(),
         },
+    }
+
+
+def timings(stages: Sequence[Stored], scoring_seconds: float) -> dict[str, object]:
+    return {
+        "wall_seconds": round(sum(stage.seconds for stage in stages) + scoring_seconds),
+        "stage_seconds": {stage.key: round(stage.seconds) for stage in stages},
     }
 
 

@@ -1,60 +1,85 @@
-"""Running one cell of a table: train, adapt, score on the target's test split, and record."""
+"""``absa reproduce``: running a table's cells, and saying how they compare with the paper."""
 
-import time
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean
 
-from absa_lib.bgca.filtering import funnel
-from absa_lib.bgca.pipeline import Pipeline
-from absa_lib.data.catalogue import load_corpus
-from absa_lib.experiments.provenance import provenance
-from absa_lib.experiments.tables import Cell
-from absa_lib.metrics import score
-from absa_lib.schema import Task
-from absa_lib.settings import DECODERS, Decoder, Settings
-from absa_lib.store import Stored
+from absa_lib.errors import AbsaError
+from absa_lib.experiments.bgca_tables import BGCA_TABLES, select_cells
+from absa_lib.experiments.towe_tables import TOWE_TABLES, published_f1, published_gain, select_rows
+from absa_lib.schema import TASKS
+from absa_lib.settings import Overrides, choose_settings
+from absa_lib.tagger_settings import choose_tagger_settings
+
+TABLES = (*BGCA_TABLES, *TOWE_TABLES)
 
 
-def run_cell(cell: Cell, settings: Settings) -> Iterator[dict[str, Any]]:
-    """Yield records as they are ready: text-to-label under each decoder, and then BGCA."""
-    task = Task.named(cell.task)
-    source, target = load_corpus(cell.source, task), load_corpus(cell.target, task)
-    test = target.split("test")
-    pipeline = Pipeline(source, settings)
-    made_with = provenance(pipeline.hardware)
+@dataclass(frozen=True)
+class Request:
+    table: str
+    task: str | None  # this and the next two narrow the table
+    source: str | None
+    target: str | None
+    profile: str
+    overrides: Overrides
+    seeds: Sequence[int]
+    results: Path
+    dry_run: bool
 
-    def measure(
-        method: str, stages: Sequence[Stored], decoder: Decoder, **details: object
-    ) -> dict[str, Any]:
-        extractor = replace(pipeline.extractor(stages[-1]), decoder=decoder)
-        started = time.perf_counter()
-        extractions = extractor.extract(test, "scoring")
-        return {
-            "task": cell.task,
-            "source": cell.source,
-            "target": cell.target,
-            "method": method,
-            "decoder": decoder,
-            "backbone": settings.backbone,
-            "profile": settings.profile,
-            "seed": settings.seed,
-            **score([e.labels for e in extractions], [s.labels for s in test]).as_dict(),
-            **details,
-            "wall_seconds": round(sum(s.seconds for s in stages) + time.perf_counter() - started),
-            "stage_seconds": {stage.key: round(stage.seconds) for stage in stages},
-            "settings": asdict(settings),
-            **made_with,
-            "checksums": {
-                "backbone": pipeline.pretrained.key,
-                "source": source.checksums,
-                "target": target.checksums,
-            },
-            "predictions": [[found.mention for found in e.tuples] for e in extractions],
-        }
+    def seeded(self) -> list[Overrides]:
+        return [{**self.overrides, "seed": seed} for seed in dict.fromkeys(self.seeds)]
 
-    first = pipeline.source_only()
-    for decoder in DECODERS:
-        yield measure("text-to-label", [first], decoder)
-    run = pipeline.adapt(target.split("train"))
-    yield measure("bgca", run.stages, settings.decoder, filter=funnel(run.pairs))
+
+def reproduce(request: Request) -> Iterator[str]:
+    """Write each run's record as it ends, and yield lines for the user to read."""
+    return _towe(request) if request.table in TOWE_TABLES else _bgca(request)
+
+
+def _bgca(request: Request) -> Iterator[str]:
+    for cell in select_cells(request.table, request.task, request.source, request.target):
+        runs = [choose_settings(TASKS[cell.task], request.profile, **o) for o in request.seeded()]
+        yield (
+            f"{cell.task} {cell.source} to {cell.target}: the paper has "
+            f"{cell.published_text_to_label:.2f} for text-to-label, "
+            f"{cell.published_bgca:.2f} for bgca"
+        )
+        if request.dry_run:
+            continue
+        from absa_lib.experiments.bgca_runs import run_cell
+        from absa_lib.experiments.records import write_record
+
+        for record in (record for settings in runs for record in run_cell(cell, settings)):
+            path = write_record(record, request.results)
+            yield "  {method:<13} {decoder:<5} F1 {f1:.2f} ".format(**record) + str(path)
+
+
+def _towe(request: Request) -> Iterator[str]:
+    table, (before, after, _) = request.table, TOWE_TABLES[request.table]
+    if request.task not in (None, "towe") or request.target not in (None, request.source):
+        raise AbsaError(f"choose the cells of {table} with --model and --source")
+    for model, source in select_rows(table, request.overrides.get("model"), request.source):
+        runs = [
+            choose_tagger_settings(
+                source, request.profile, **(o | {"model": model, "train_space": space})
+            )
+            for o in request.seeded()
+            for space in dict.fromkeys([before.train, after.train])
+        ]
+        gain = published_gain(table, model, source)
+        yield f"{model} on {source}: the paper has a gain of {gain:+.1f}%"
+        if request.dry_run:
+            continue
+        from absa_lib.experiments.gains import table_gain
+        from absa_lib.experiments.records import write_record
+        from absa_lib.experiments.towe_runs import run_tagger
+
+        records = []
+        for record in (record for settings in runs for record in run_tagger(source, settings)):
+            write_record(record, request.results)
+            records.append(record)
+        for spaces in before, after:
+            f1 = mean(r["f1"] for r in records if (r["train_space"], r["test_space"]) == spaces)
+            published = published_f1(model, source, spaces)
+            yield f"  {spaces}: F1 {f1:.2f}; the paper has {published:.2f}"
+        yield f"  gain in %, with its 95% interval: {table_gain(table, records)}"

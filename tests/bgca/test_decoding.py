@@ -33,7 +33,7 @@ def backbone(toy_model):
 def constraint_for(decoder, words, vocabulary):
     if decoder == "span":
         return SpanGrammar(words, TASKS["aste"], vocabulary)
-    return TokenSet({*vocabulary.encode(words), *vocabulary.tag_ids.values()})
+    return TokenSet(words, TASKS["aste"], vocabulary)
 
 
 @torch.no_grad()

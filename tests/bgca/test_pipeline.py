@@ -36,7 +36,7 @@ def test_target_labels_change_nothing_and_transfers_share_two_trainings(make_pip
     pipeline = make_pipeline()
     target = pipeline.train[:20]
     labelled, other = pipeline.adapt(target), pipeline.adapt(target[:5])
-    assert pipeline.adapt([sentence.unlabelled() for sentence in target]) == labelled
+    assert pipeline.adapt([s.unlabelled() for s in target]).stages == labelled.stages
     shared = [stage.key.partition("-")[0] for stage in labelled.stages if stage in other.stages]
     assert shared == ["train_text_to_label", "train_label_to_text"]
 

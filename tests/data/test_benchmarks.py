@@ -42,6 +42,21 @@ def test_counts_are_the_papers(benchmarks, task, name):
     assert (*sentences, counts["test"]["tuples"]) == COUNTS[task][name]
 
 
+# Table 1 of the TOWE paper: Type I and Type II in train, dev and test.
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("rest14-e", [2138, 846, 500, 210, 865, 269]),
+        ("laptop14-e", [1304, 623, 305, 132, 480, 175]),
+        ("rest15-e", [864, 86, 212, 37, 436, 106]),
+        ("rest16-e", [1218, 181, 289, 55, 456, 156]),
+    ],
+)
+def test_entire_space_counts_are_the_papers(benchmarks, name, table):
+    splits = absa_lib.load(name, "towe").counts().values()
+    assert [split[kind] for split in splits for kind in ("type_1", "type_2")] == table
+
+
 @pytest.fixture
 def server(tmp_path, monkeypatch, empty_cache):
     """A loopback server in place of the public one, with one file to offer."""
@@ -50,8 +65,8 @@ def server(tmp_path, monkeypatch, empty_cache):
     threading.Thread(target=httpd.serve_forever, args=[0.01], daemon=True).start()
     monkeypatch.delenv("ABSA_DATA_DIR", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(catalogue, "BASE_URL", f"http://127.0.0.1:{httpd.server_port}/")
-    monkeypatch.setitem(catalogue.CHECKSUMS, "file.txt", hashlib.sha256(CONTENT).hexdigest())
+    monkeypatch.setitem(catalogue.BASE_URLS, "bgca", f"http://127.0.0.1:{httpd.server_port}/")
+    monkeypatch.setitem(catalogue.CHECKSUMS, "bgca/file.txt", hashlib.sha256(CONTENT).hexdigest())
     yield httpd
     stop(httpd)
 
@@ -62,29 +77,29 @@ def stop(httpd):
 
 
 def test_a_file_is_downloaded_once(server):
-    assert catalogue.fetch("file.txt").read_bytes() == CONTENT
+    assert catalogue.fetch("bgca/file.txt").read_bytes() == CONTENT
     stop(server)
-    assert catalogue.fetch("file.txt").read_bytes() == CONTENT
+    assert catalogue.fetch("bgca/file.txt").read_bytes() == CONTENT
 
 
 def test_a_changed_download_is_not_kept(server, tmp_path, empty_cache):
     (tmp_path / "file.txt").write_text("something else")
     with pytest.raises(AbsaError, match="wrong SHA-256"):
-        catalogue.fetch("file.txt")
+        catalogue.fetch("bgca/file.txt")
     assert not list(empty_cache.rglob("file.txt"))
 
 
 def test_without_a_network_the_message_gives_the_way_out(server, tmp_path, monkeypatch):
     stop(server)
     with pytest.raises(AbsaError, match=r"FOLDER/bgca/file\.txt and set ABSA_DATA_DIR=FOLDER"):
-        catalogue.fetch("file.txt")
+        catalogue.fetch("bgca/file.txt")
 
     monkeypatch.setenv("ABSA_DATA_DIR", str(tmp_path))
     with pytest.raises(AbsaError, match="is missing"):
-        catalogue.fetch("file.txt")
+        catalogue.fetch("bgca/file.txt")
     (tmp_path / "bgca").mkdir()
     offline = (tmp_path / "file.txt").rename(tmp_path / "bgca" / "file.txt")
-    assert catalogue.fetch("file.txt") == offline
+    assert catalogue.fetch("bgca/file.txt") == offline
     offline.write_text("something else")
     with pytest.raises(AbsaError, match="wrong SHA-256"):
-        catalogue.fetch("file.txt")
+        catalogue.fetch("bgca/file.txt")

@@ -3,13 +3,15 @@ from pathlib import Path
 
 import pytest
 
-from absa_lib.experiments.records import rescore, write_record
-from absa_lib.experiments.reproduce import run_cell
-from absa_lib.experiments.tables import Cell
+from absa_lib.experiments.bgca_runs import run_cell
+from absa_lib.experiments.bgca_tables import Cell
+from absa_lib.experiments.recorded import SCORES
+from absa_lib.experiments.records import read_records, record_paths, rescore, write_record
+from absa_lib.experiments.summarise import summarise
 from absa_lib.schema import TASKS
 from absa_lib.settings import choose_settings
 
-RECORDS = [p for task in TASKS for p in Path(__file__).parents[2].glob(f"results/{task}/*/*.json")]
+RESULTS = Path(__file__).parents[2] / "results"
 
 
 def assert_score_follows_from_predictions(path):
@@ -35,6 +37,12 @@ def test_a_cell_writes_four_records_that_can_be_rescored(tiny_t5, tmp_path):
     assert any(record["predicted"] for record in records)
 
 
-@pytest.mark.parametrize("path", sorted(RECORDS), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", record_paths(RESULTS), ids=lambda path: f"{path.parent.name}/{path.stem}"
+)
 def test_a_committed_record_has_the_score_of_its_predictions(benchmarks, path):
     assert_score_follows_from_predictions(path)
+
+
+def test_the_packaged_scores_follow_from_the_records(benchmarks):
+    assert SCORES.read_text() == summarise(read_records(RESULTS)), "run `make scores`"

@@ -13,7 +13,7 @@ class Cell(NamedTuple):
     published_bgca: float
 
 
-TABLES = {
+BGCA_TABLES = {
     "bgca-3": [
         Cell("ate", "service", "rest", 60.03, 63.20),
         Cell("ate", "laptop", "rest", 55.39, 69.53),
@@ -52,15 +52,23 @@ TABLES = {
     ],
 }
 
+# Tables 5 and 7. Each figure is a mean over all of a task's transfers.
+PUBLISHED_ABLATIONS = {
+    "bgca": {"ate": 52.15, "uabsa": 46.07, "aope": 62.37, "aste": 55.80},
+    "self-training": {"ate": 46.13, "uabsa": 41.56, "aope": 61.33, "aste": 55.99},
+}
+PUBLISHED_UABSA_ACCURACY = {
+    "text-to-label": {"no aspect": 50.02, "one aspect": 35.02, "several aspects": 21.99},
+    "bgca": {"no aspect": 39.18, "one aspect": 43.17, "several aspects": 29.59},
+}
+
 
 def select_cells(
     table: str, task: str | None = None, source: str | None = None, target: str | None = None
 ) -> list[Cell]:
-    if table not in TABLES:
-        raise AbsaError(f"unknown table {table!r}: choose from {', '.join(TABLES)}")
     cells = [
         cell
-        for cell in TABLES[table]
+        for cell in BGCA_TABLES[table]
         if task in (None, cell.task)
         and source in (None, cell.source)
         and target in (None, cell.target)

@@ -1,0 +1,40 @@
+"""Our recorded BGCA results, beside the paper's."""
+
+from collections.abc import Sequence
+from statistics import mean
+from typing import Any
+
+from absa_lib.display.markup import Html, table
+from absa_lib.experiments import recorded
+from absa_lib.experiments.bgca_tables import BGCA_TABLES
+
+# The transfer that the chapters follow.
+HEADLINE = {"task": "aste", "source": "laptop14", "target": "rest14"}
+_QUICK = {**HEADLINE, "profile": "quick", "backbone": "t5-small"}
+_COLUMNS = {"P": "precision", "R": "recall", "F1": "f1"}
+
+
+def headline_run(method: str, decoder: str = "span") -> dict[str, Any]:
+    """The run with seed 0."""
+    return recorded.runs(**_QUICK, method=method, decoder=decoder, seed=0)[0]
+
+
+def headline_gain() -> dict[str, Any]:
+    return recorded.gains(**_QUICK, method="bgca")[0]
+
+
+def beside_the_paper(methods: Sequence[str], decoders: Sequence[str] = ("span",)) -> Html:
+    cell = next(c for c in BGCA_TABLES["bgca-4"] if c[:3] == tuple(HEADLINE.values()))
+    published = {"text-to-label": cell.published_text_to_label, "bgca": cell.published_bgca}
+    rows: list[dict[str, object]] = []
+    for method in methods:
+        for decoder in decoders:
+            runs = recorded.runs(**_QUICK, method=method, decoder=decoder)
+            scores = {name: mean(run[key] for run in runs) for name, key in _COLUMNS.items()}
+            rows.append(_row(method, "ours: T5-small", decoder, len(runs)) | scores)
+        rows.append(_row(method, "paper: T5-base", "paper", 5) | {"F1": published[method]})
+    return table(rows, "Recorded on the benchmark: ASTE, laptop14 to rest14")
+
+
+def _row(method: str, by: str, decoder: str, runs: int) -> dict[str, object]:
+    return {"method": method, "run by": by, "decoder": decoder, "seeds": runs}

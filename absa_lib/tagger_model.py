@@ -1,0 +1,103 @@
+"""A trained TOWE tagger, as users hold it."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
+
+from absa_lib.data.predictions import (
+    PredictedTuple,
+    Prediction,
+    describe,
+    describe_term,
+    in_chunks,
+    prediction_for,
+)
+from absa_lib.data.reviews import Review, as_reviews
+from absa_lib.errors import AbsaError
+from absa_lib.files import StrPath
+from absa_lib.hardware import choose_hardware
+from absa_lib.metrics import Score
+from absa_lib.model_folder import read_manifest, writing_model
+from absa_lib.schema import TOWE, Mention, Sentence, Space, Task
+from absa_lib.towe.asking import find_instances
+from absa_lib.towe.instances import Instance, instances_in
+from absa_lib.towe.networks import Blueprint, save_network
+from absa_lib.towe.tagger import Opinion, Tagger
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class TaggerModel:
+    task: ClassVar[Task] = TOWE
+    tagger: Tagger = field(repr=False)
+    blueprint: Blueprint = field(repr=False)
+    origin: Mapping[str, object]  # the method, source and settings behind it
+
+    @staticmethod
+    def load(folder: StrPath, device: str = "auto", vectors: str | None = None) -> "TaggerModel":
+        """``vectors`` says where the tagger's GloVe file is now, if it has moved."""
+        manifest = read_manifest(Path(folder))
+        needs: dict[str, Any] = manifest["needs"]
+        names = {part: need["name"] for part, need in needs.items()}
+        if vectors and "vectors" not in needs:
+            raise AbsaError(f"{folder} reads no word vectors: leave that setting out")
+        blueprint = Blueprint.gather(
+            manifest["model"], vectors or names.get("vectors"), names.get("parser")
+        )
+        for part, found in blueprint.fingerprints.items():
+            if found != (wanted := needs[part]["fingerprint"]):
+                raise AbsaError(
+                    f"{folder} was trained with the {part} {wanted}, not {found}: "
+                    "use those, or train it again"
+                )
+        network = blueprint.load(Path(folder), choose_hardware(device).device)
+        return TaggerModel(Tagger(network), blueprint, manifest["origin"])
+
+    def save(self, folder: StrPath) -> None:
+        """Write a folder that :func:`absa_lib.load_model` opens."""
+        names, fingerprints = self.blueprint.names, self.blueprint.fingerprints
+        manifest = {
+            "task": self.task.name,
+            "model": self.blueprint.model,
+            "needs": {p: {"name": names[p], "fingerprint": fingerprints[p]} for p in names},
+            "origin": self.origin,
+        }
+        with writing_model(Path(folder), manifest) as draft:
+            save_network(self.tagger.network, draft)
+
+    def predict(self, text: str | Iterable[str], aspects: str | Iterable[str]) -> list[Prediction]:
+        """One prediction for each aspect, in order. Give one text for all, or one for each."""
+        asked = [review.text for review in as_reviews(aspects, "aspect")]
+        reviews = as_reviews(text) * (len(asked) if isinstance(text, str) else 1)
+        if isinstance(aspects, str) and not isinstance(text, str):
+            asked *= len(reviews)
+        if len(reviews) != len(asked):
+            raise AbsaError(f"{len(reviews)} texts and {len(asked)} aspects: give one for each")
+        return list(self.stream(r._replace(aspect=a) for r, a in zip(reviews, asked, strict=True)))
+
+    def score(self, rows: Sequence[Sentence], space: Space) -> Score:
+        return self.tagger.score(instances_in(rows, space), "scoring")
+
+    def stream(self, reviews: Iterable[Review]) -> Iterator[Prediction]:
+        missing = 0
+        for title, chunk in in_chunks(reviews):
+            places = [find_instances(review.text, review.aspect) for _, review in chunk]
+            answers = iter(self.tagger.tag([i for of_one in places for i in of_one], title))
+            for (row, review), of_one in zip(chunk, places, strict=True):
+                tuples = [found for i in of_one for found in _tuples(i, next(answers))]
+                prediction = prediction_for(row, review, tuples)
+                if not of_one:
+                    prediction["note"] = f"the aspect {review.aspect!r} is not in the text"
+                    missing += 1
+                yield prediction
+        if missing:
+            log.info("Rows whose aspect is not in the text, each with a note: %d", missing)
+
+
+def _tuples(instance: Instance, opinions: Sequence[Opinion]) -> list[PredictedTuple]:
+    sentence, aspect = instance.sentence, instance.aspect
+    found = [describe(sentence, Mention(aspect, span), chance) for span, chance in opinions]
+    return found or [{"aspect": describe_term(sentence, aspect), "opinion": None}]

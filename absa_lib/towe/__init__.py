@@ -1,0 +1,1 @@
+"""Target-oriented opinion words extraction (Li et al., 2022): an aspect in, its opinions out."""

@@ -1,0 +1,107 @@
+"""The first layer of every tagger: one vector for each word, from a table or from BERT.
+
+Like every layer here, these take a batch's words end to end, as (words, width), with no padding.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+from transformers import BertConfig, BertModel, BertTokenizer
+from transformers.utils import logging as transformers_logging
+
+from absa_lib.errors import AbsaError
+from absa_lib.pretrained import check_backbone, plain_tokenizer, without_progress_bars
+from absa_lib.towe.instances import Instance
+from absa_lib.towe.vectors import Vectors
+
+
+class VectorWords(nn.Module):
+    def __init__(self, vectors: Vectors) -> None:
+        super().__init__()
+        self.vectors, self.width = vectors, vectors.width
+        self.here = nn.Buffer(torch.empty(0), persistent=False)  # follows the model's device
+
+    def forward(self, batch: Sequence[Instance]) -> Tensor:
+        words = [word for instance in batch for word in instance.words]
+        return torch.from_numpy(self.vectors.of(words)).to(self.here.device)
+
+
+class BertWords(nn.Module):
+    def __init__(self, folder: Path, reads_aspect: bool, is_pretrained: bool = True) -> None:
+        super().__init__()
+        check_backbone(folder, "bert", "bert-base-uncased or another BERT")
+        self.bert = _read_bert(folder) if is_pretrained else _empty_bert(folder)
+        self.tokenizer = BertTokenizer.from_pretrained(folder)
+        self.reads_aspect, self.width = reads_aspect, self.bert.config.hidden_size
+        self._plain = plain_tokenizer(self.tokenizer)
+        self._frozen: dict[tuple[str, ...], Tensor] | None = None
+
+    def freeze(self) -> None:
+        """Stop learning. Each sentence then needs reading only once."""
+        assert not self.reads_aspect
+        self.requires_grad_(False)
+        self._frozen = {}
+
+    def forward(self, batch: Sequence[Instance]) -> Tensor:
+        if self._frozen is None:
+            return self.read(batch)
+        if new := list({i.words: i for i in batch if i.words not in self._frozen}.values()):
+            vectors = self.eval().read(new).split([len(instance) for instance in new])
+            self._frozen.update(zip([instance.words for instance in new], vectors, strict=True))
+        return torch.cat([self._frozen[instance.words] for instance in batch])
+
+    def encode(self, instance: Instance) -> list[tuple[int, int, int]]:
+        """Each piece's token, its segment, and the word that it belongs to, or -1 for none.
+
+        With ``reads_aspect``, this is [CLS] sentence [SEP] aspect [SEP]. The aspect is segment 1
+        inside the sentence too, which tells one occurrence of a word from another.
+        """
+        aspect = range(*instance.aspect) if self.reads_aspect else range(0)
+        room = (self.bert.config.max_position_embeddings - 3) // (len(instance) + len(aspect))
+        pieces = [self._pieces(word)[:room] for word in instance.words]
+        first, separator = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
+        sentence = [(p, int(w in aspect), w) for w in range(len(instance)) for p in pieces[w]]
+        encoded = [(first, 0, -1), *sentence, (separator, 0, -1)]
+        if self.reads_aspect:
+            encoded += [*((p, 1, -1) for w in aspect for p in pieces[w]), (separator, 1, -1)]
+        return encoded
+
+    def read(self, batch: Sequence[Instance]) -> Tensor:
+        """A word's vector is the mean of its pieces' vectors in BERT's last layer."""
+        rows = [torch.tensor(self.encode(instance)) for instance in batch]
+        padded = pad_sequence(rows, batch_first=True, padding_value=-1).to(self.bert.device)
+        tokens, segments, owners = padded.unbind(dim=2)  # each (rows, pieces)
+        states = self.bert(
+            tokens.clamp(min=0), attention_mask=tokens >= 0, token_type_ids=segments.clamp(min=0)
+        ).last_hidden_state  # (rows, pieces, width)
+        positions = torch.arange(max(map(len, batch)), device=owners.device)
+        owns = (positions[:, None] == owners[:, None]).to(states.dtype)  # (rows, words, pieces)
+        counts = owns.sum(dim=2)
+        sums: Tensor = owns @ states  # (rows, words, width)
+        return sums[counts > 0] / counts[counts > 0][:, None]
+
+    def _pieces(self, word: str) -> list[int]:
+        pieces: list[int] = self._plain.encode(word, add_special_tokens=False).ids
+        return pieces or [self.tokenizer.unk_token_id]
+
+
+def _empty_bert(folder: Path) -> BertModel:
+    return BertModel(BertConfig.from_pretrained(folder), add_pooling_layer=False)
+
+
+def _read_bert(folder: Path) -> BertModel:
+    verbosity = transformers_logging.get_verbosity()
+    transformers_logging.set_verbosity_error()  # it would list the pre-training heads as unused
+    try:
+        with without_progress_bars():
+            return BertModel.from_pretrained(
+                folder, add_pooling_layer=False, use_safetensors=True, dtype=torch.float32
+            )
+    except (OSError, SafetensorError) as error:
+        raise AbsaError(f"{folder} has no readable safetensors weights: {error}") from error
+    finally:
+        transformers_logging.set_verbosity(verbosity)
