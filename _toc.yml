@@ -1,13 +1,31 @@
 format: jb-book
 root: book/introduction
 parts:
-  - caption: Findings
+  - caption: Adapting without labels
+    chapters:
+      - file: notebooks/01-formatting-data
+      - file: notebooks/02-text-to-label
+      - file: notebooks/03-constrained-decoding
+      - file: notebooks/04-label-to-text
+      - file: notebooks/05-filtering
+      - file: notebooks/06-final-training
+  - caption: The entire space
+    chapters:
+      - file: notebooks/08-sample-selection-bias
+      - file: notebooks/09-four-towe-models
+  - caption: Findings and terms
     chapters:
       - file: book/results
+      - file: book/glossary
+      - file: book/bibliography
   - caption: Reference
     chapters:
       - file: book/reference/commands
+      - file: book/reference/python
       - file: book/reference/data
       - file: book/reference/method
+      - file: book/reference/towe
+      - file: book/reference/departures
       - file: book/reference/storage
       - file: book/reference/speed
+      - file: book/reference/notebooks

@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python=3.11
   - pip
+  - spacy-model-en_core_web_lg=3.8.0
   - pip:
       - --constraint constraints.txt
-      - --editable .[dev]
+      - --editable .[dev,lab]

@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 @dataclass(frozen=True)
 class Score:
-    """Tuple counts over a whole data set, and the percentages that follow from them."""
+    """Counts of ``correct``, ``predicted`` and ``gold`` tuples over a whole data set.
+
+    ``precision``, ``recall`` and ``f1`` follow from them, from 0 to 100.
+    """
 
     correct: int
     predicted: int

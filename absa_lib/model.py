@@ -20,8 +20,10 @@ from absa_lib.text import split_sentences
 
 @dataclass(frozen=True)
 class Model:
+    """A T5 that extracts tuples. ``origin`` has its method, source, settings and filter counts."""
+
     extractor: Extractor = field(repr=False)
-    origin: Mapping[str, object]  # the method, source, settings and filter counts behind it
+    origin: Mapping[str, object]
 
     @property
     def task(self) -> Task:

@@ -137,7 +137,7 @@ def check_space(space: str) -> None:
 
 @dataclass(frozen=True)
 class Corpus:
-    """Labelled sentences by split, and the SHA-256 of each file that they came from."""
+    """Labelled sentences in ``splits``, and the SHA-256 of each file that they came from."""
 
     name: str
     task: Task
@@ -151,6 +151,7 @@ class Corpus:
         return self.splits[preferred]
 
     def counts(self) -> dict[str, dict[str, int]]:
+        """Each split's ``sentences`` and ``tuples``, or for TOWE ``type_1`` and ``type_2``."""
         return {split: self._count(rows) for split, rows in self.splits.items()}
 
     def _count(self, rows: Sequence[Sentence]) -> dict[str, int]:

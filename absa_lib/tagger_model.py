@@ -31,10 +31,12 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class TaggerModel:
+    """A TOWE tagger. ``origin`` holds its method, source and settings."""
+
     task: ClassVar[Task] = TOWE
     tagger: Tagger = field(repr=False)
     blueprint: Blueprint = field(repr=False)
-    origin: Mapping[str, object]  # the method, source and settings behind it
+    origin: Mapping[str, object]
 
     @staticmethod
     def load(folder: StrPath, device: str = "auto", vectors: str | None = None) -> "TaggerModel":

@@ -52,7 +52,7 @@ def _run(record: Record) -> Row:
     row = {key: record[key] for key in _COPIED if key in record}
     row["epochs"] = record["settings"]["epochs"]
     if record["task"] == TOWE.name:
-        return row
+        return row | {"instances": len(record["predictions"])}
     predicted, test = recorded_labels(record)
     source = load_corpus(f"{record['source']}:train", Task.named(record["task"])).split("train")
     return row | {

@@ -4,6 +4,7 @@ A tagger stores no vocabulary. It looks words up as they come, so one that it ne
 still has its vector.
 """
 
+import codecs
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -82,7 +83,8 @@ class GloveVectors(Vectors):
             position = file.seek(0)
             for line in file:
                 # A few of GloVe's entries hold spaces. They follow the word that they begin with.
-                self._positions.setdefault(line.partition(b" ")[0], position)
+                word = line.partition(b" ")[0].removeprefix(codecs.BOM_UTF8)
+                self._positions.setdefault(word, position)
                 position += len(line)
         if self.find("the") is None:
             raise AbsaError(f"{path} has no vector for 'the': give English GloVe vectors, unzipped")

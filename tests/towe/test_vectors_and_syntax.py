@@ -10,7 +10,7 @@ from absa_lib.towe.vectors import load_vectors
 
 def test_a_glove_file_is_read_by_word_and_an_unknown_word_keeps_its_vector(tmp_path):
     path = tmp_path / "glove.txt"
-    path.write_bytes("the 1 2\r\nat 3 4\r\nat home 5 6\r\ncafé 7 8".encode())
+    path.write_bytes("the 1 2\r\nat 3 4\r\nat home 5 6\r\ncafé 7 8".encode("utf-8-sig"))
     table = load_vectors(str(path)).of(["The", "at", "café", "zzz", "yyy"])
     assert table[:3].tolist() == [[1, 2], [3, 4], [7, 8]]
     assert table[3].tolist() == load_vectors(str(path)).of(["zzz"])[0].tolist() != table[4].tolist()

@@ -1,0 +1,99 @@
+"""The notebooks as files. `make test-notebooks` runs them."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+from types import SimpleNamespace
+
+import nbformat
+import pytest
+
+from absa_lib import AbsaError, notebook
+from absa_lib.store import cache_dir
+from tools.run_notebooks import run
+from tools.stamp_address import read_address, stamp
+
+ROOT = Path(__file__).parents[1]
+NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
+LITTER = re.compile(r"it/s|s/it|Warning|/home/|/root/|/tmp/|/Users/|site-packages")
+
+
+def code_cells(path):
+    return [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+
+
+@pytest.fixture
+def project(tmp_path):
+    shutil.copy(ROOT / "_config.yml", tmp_path)
+    shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
+    return tmp_path
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_every_cell_has_run_cleanly_and_is_compared_or_asserts(path):
+    cells = code_cells(path)
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    assert cells[0].source == code_cells(NOTEBOOKS[0])[0].source
+    for cell in cells:
+        if any(tag.startswith("nbval") for tag in cell.metadata.get("tags", [])):
+            assert re.search(r"^\s*assert ", cell.source, re.MULTILINE), cell.source
+        for output in cell.outputs:
+            output.get("data", {}).pop("image/png", None)
+            assert output.get("name") != "stderr"
+            assert not LITTER.search(json.dumps(output))
+
+
+def test_the_notebooks_carry_the_configured_address(project):
+    stamp(project, read_address(ROOT))
+    for path in NOTEBOOKS:
+        assert (project / "notebooks" / path.name).read_text() == path.read_text()
+
+
+def test_one_command_stamps_the_address_everywhere(project):
+    stamp(project, address := "https://github.com/owner/name.git")
+    assert read_address(project) == address
+    for path in project.glob("notebooks/*.ipynb"):
+        assert f'REPOSITORY = "{address}"' in code_cells(path)[0].source
+        assert f"/github/owner/name/blob/main/notebooks/{path.name})" in path.read_text()
+    with pytest.raises(SystemExit, match="not a git address"):
+        stamp(project, "absa_lib")
+
+
+def test_without_library_or_address_the_first_cell_says_what_to_do(project):
+    stamp(project, "")
+    venv.create(project / "empty")
+    cell = code_cells(project / "notebooks" / NOTEBOOKS[0].name)[0].source
+    python = project / "empty" / "bin" / "python"
+    done = subprocess.run([python, "-I", "-c", cell], cwd=project, capture_output=True, text=True)
+    assert "Run `make wheel`" in done.stderr.splitlines()[-1]
+
+
+def test_running_a_notebook_again_changes_nothing_and_a_warning_stops_it(tmp_path):
+    def write(source):
+        kernel = {"kernelspec": nbformat.read(NOTEBOOKS[0], 4).metadata.kernelspec}
+        cells = [nbformat.v4.new_code_cell(source)]
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), path)
+
+    path = tmp_path / "small.ipynb"
+    write("print(1, flush=True); print(2)")
+    run(path)
+    first = path.read_text()
+    run(path)
+    assert path.read_text() == first
+    assert [output.text for output in code_cells(path)[0].outputs] == ["1\n2\n"]
+    write("import warnings; warnings.warn('mind')")
+    with pytest.raises(SystemExit, match="mind"):
+        run(path)
+
+
+def test_the_cache_moves_to_drive_on_colab_only(monkeypatch, empty_cache):
+    with pytest.raises(AbsaError, match="is for Colab"):
+        notebook.set_up(cache_on_drive=True)
+    mounted = []
+    monkeypatch.setitem(sys.modules, "google.colab.drive", SimpleNamespace(mount=mounted.append))
+    notebook.set_up(cache_on_drive=True)
+    assert cache_dir() == Path(*mounted, "MyDrive", "absa_lib")
