@@ -31,10 +31,12 @@ def beside_the_paper(methods: Sequence[str], decoders: Sequence[str] = ("span",)
         for decoder in decoders:
             runs = recorded.runs(**_QUICK, method=method, decoder=decoder)
             scores = {name: mean(run[key] for run in runs) for name, key in _COLUMNS.items()}
-            rows.append(_row(method, "ours: T5-small", decoder, len(runs)) | scores)
-        rows.append(_row(method, "paper: T5-base", "paper", 5) | {"F1": published[method]})
+            how = f"T5-small, {decoder} decoder, {len(runs)} seed{'s' * (len(runs) > 1)}"
+            rows.append({"method": _named(f"{method}, ours", how), **scores})
+        name = _named(f"{method}, the paper", "T5-base, paper decoder, 5 seeds")
+        rows.append({"method": name, "F1": published[method]})
     return table(rows, "Recorded on the benchmark: ASTE, laptop14 to rest14")
 
 
-def _row(method: str, by: str, decoder: str, runs: int) -> dict[str, object]:
-    return {"method": method, "run by": by, "decoder": decoder, "seeds": runs}
+def _named(name: str, how: str) -> Html:
+    return Html(f"{name}<br><small>{how}</small>")
