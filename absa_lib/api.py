@@ -88,7 +88,7 @@ def load_model(
     *,
     device: str = "auto",
     decoder: Decoder | None = None,
-    vectors: str | None = None,
+    vectors: StrPath | None = None,
 ) -> Model | TaggerModel:
     """Open a saved model, offline.
 

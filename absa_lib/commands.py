@@ -108,7 +108,8 @@ def cache(args: Arguments) -> None:
 
 def _model_folder(args: Arguments, command: str, data: str) -> Path:
     """Where to save, checked now rather than after the training."""
-    name = f"{command}-{Path(data).stem}-{args.task}".replace(":", "-")
+    variant = (getattr(args, option, None) for option in ("model", "train_space"))
+    name = "-".join([command, Path(data).stem, args.task, *filter(None, variant)]).replace(":", "-")
     folder: Path = args.out or Path("runs") / name
     check_destination(folder)
     return folder

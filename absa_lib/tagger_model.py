@@ -21,6 +21,7 @@ from absa_lib.hardware import choose_hardware
 from absa_lib.metrics import Score
 from absa_lib.model_folder import read_manifest, writing_model
 from absa_lib.schema import TOWE, Mention, Sentence, Space, Task
+from absa_lib.tagger_settings import vectors_name
 from absa_lib.towe.asking import find_instances
 from absa_lib.towe.instances import Instance, instances_in
 from absa_lib.towe.networks import Blueprint, save_network
@@ -39,7 +40,9 @@ class TaggerModel:
     origin: Mapping[str, object]
 
     @staticmethod
-    def load(folder: StrPath, device: str = "auto", vectors: str | None = None) -> "TaggerModel":
+    def load(
+        folder: StrPath, device: str = "auto", vectors: StrPath | None = None
+    ) -> "TaggerModel":
         """``vectors`` says where the tagger's GloVe file is now, if it has moved."""
         manifest = read_manifest(Path(folder))
         needs: dict[str, Any] = manifest["needs"]
@@ -47,7 +50,9 @@ class TaggerModel:
         if vectors and "vectors" not in needs:
             raise AbsaError(f"{folder} reads no word vectors: leave that setting out")
         blueprint = Blueprint.gather(
-            manifest["model"], vectors or names.get("vectors"), names.get("parser")
+            manifest["model"],
+            vectors_name(vectors) if vectors else names.get("vectors"),
+            names.get("parser"),
         )
         for part, found in blueprint.fingerprints.items():
             if found != (wanted := needs[part]["fingerprint"]):
@@ -81,7 +86,10 @@ class TaggerModel:
         return list(self.stream(r._replace(aspect=a) for r, a in zip(reviews, asked, strict=True)))
 
     def score(self, rows: Sequence[Sentence], space: Space) -> Score:
-        return self.tagger.score(instances_in(rows, space), "scoring")
+        instances = instances_in(rows, space)
+        if space == "entire" and all(instance.opinions for instance in instances):
+            log.warning("Every aspect here has an opinion, so this is a Type I score, and flatters")
+        return self.tagger.score(instances, "scoring")
 
     def stream(self, reviews: Iterable[Review]) -> Iterator[Prediction]:
         missing = 0

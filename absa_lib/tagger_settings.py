@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, Unpack
 
 from absa_lib.data.catalogue import SAMPLES
 from absa_lib.errors import AbsaError
+from absa_lib.files import StrPath
 from absa_lib.schema import Space, check_space
 from absa_lib.settings import Overrides, check_numbers, check_profile, given
 
@@ -92,6 +93,12 @@ def choose_tagger_settings(
         **_RECIPES[profile][model],
     )
     changes = given(overrides, settings, model)
-    if Path(changes.get("vectors", "")).expanduser().is_file():  # found again from any folder
-        changes["vectors"] = str(Path(changes["vectors"]).expanduser().resolve())
+    if "vectors" in changes:
+        changes["vectors"] = vectors_name(changes["vectors"])
     return replace(settings, **changes)
+
+
+def vectors_name(vectors: StrPath) -> str:
+    """A pipeline's name as it is, and a file by its full path, to be found from any folder."""
+    path = Path(vectors).expanduser()
+    return str(path.resolve() if path.is_file() else vectors)

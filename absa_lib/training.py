@@ -39,7 +39,7 @@ class Schedule:
     clipping: Literal["norm", "elements", "none"] = "norm"
     l2: float = 0.0
     candidates: int = 3  # the best of the last so many epochs is kept
-    patience: float = math.inf  # stop after so many candidates that are no better
+    patience: float = math.inf  # stop after so many candidates that are worse than the best
 
 
 class Epoch(TypedDict):

@@ -79,6 +79,10 @@ def test_a_dry_run_lists_the_papers_cells(absa, table, cells):
     assert len(absa("reproduce", table, "--dry-run").out.splitlines()) == cells
 
 
+def test_vectors_for_a_whole_table_go_to_the_models_that_read_them(absa):
+    assert "argcn-bert" in absa("reproduce", "towe-3", "--vectors", "glove.txt", "--dry-run").out
+
+
 @pytest.mark.parametrize(
     ("command", "cause"),
     [

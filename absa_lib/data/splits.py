@@ -29,5 +29,10 @@ def train_and_dev(source: Corpus, hold_out: bool) -> tuple[list[Sentence], list[
 
 
 def _sample(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """Whole sentences: one that has several rows, as in TOWE, takes them all along."""
+    rows: dict[tuple[str, ...], list[Sentence]] = {}
+    for sentence in sentences:
+        rows.setdefault(sentence.words, []).append(sentence)
     # The same for every seed, so that seeds are compared on the same data.
-    return random.Random(0).sample(sentences, math.ceil(DEV_SHARE * len(sentences)))
+    chosen = random.Random(0).sample(list(rows.values()), math.ceil(DEV_SHARE * len(rows)))
+    return [row for of_one in chosen for row in of_one]

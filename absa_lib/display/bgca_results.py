@@ -10,7 +10,7 @@ from absa_lib.experiments.bgca_tables import BGCA_TABLES
 
 # The transfer that the chapters follow.
 HEADLINE = {"task": "aste", "source": "laptop14", "target": "rest14"}
-_QUICK = {**HEADLINE, "profile": "quick", "backbone": "t5-small"}
+_QUICK = {**HEADLINE, "profile": "quick", "is_default": True}
 _COLUMNS = {"P": "precision", "R": "recall", "F1": "f1"}
 
 

@@ -12,7 +12,7 @@ from absa_lib.schema import SPACES, Space
 from absa_lib.towe.syntax import Edge
 
 SPACE_NAMES: dict[Space, str] = {"type-1": "Type I only", "entire": "the entire space"}
-_CORNERS = [["what papers reported", "what users got"], ["the price paid", "the remedy"]]
+_CORNERS = [["what papers reported", "what users got"], ["its side effect", "the paper's remedy"]]
 Point = tuple[float, float]  # precision, recall
 
 

@@ -13,13 +13,15 @@ from absa_lib.metrics import Share
 from absa_lib.schema import SPACES, Space
 from absa_lib.tagger_settings import MODELS
 
+_QUICK = {"profile": "quick", "is_default": True}
 _SHORT: dict[Space, str] = {"type-1": "Type I", "entire": "entire"}
 
 
 def recorded_runs(model: str, source: str, spaces: Spaces) -> list[dict[str, Any]]:
     """Of the quick profile, one for each seed."""
-    cell = {"method": model, "source": source, "profile": "quick"}
-    return recorded.runs(**cell, train_space=spaces.train, test_space=spaces.test)
+    cell = {**_QUICK, "method": model, "source": source}
+    runs = recorded.runs(**cell, train_space=spaces.train, test_space=spaces.test)
+    return list({run["seed"]: run for run in runs}.values())
 
 
 def mean_of(key: str, model: str, source: str, spaces: Spaces) -> float:
@@ -44,7 +46,7 @@ def beside_the_paper(models: Sequence[str], sources: Sequence[str]) -> Html:
 
 def recorded_gains(table: str, models: Sequence[str]) -> list[dict[str, Any]]:
     cells = ((model, source) for model in models for source in ENTIRE_SPACE_DOMAINS)
-    where = {"table": table, "profile": "quick"}
+    where = {**_QUICK, "table": table}
     return [gain for m, s in cells for gain in recorded.gains(**where, method=m, source=s)]
 
 

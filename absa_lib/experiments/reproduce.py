@@ -1,6 +1,6 @@
 """``absa reproduce``: running a table's cells, and saying how they compare with the paper."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
@@ -8,9 +8,9 @@ from statistics import mean
 from absa_lib.errors import AbsaError
 from absa_lib.experiments.bgca_tables import BGCA_TABLES, select_cells
 from absa_lib.experiments.towe_tables import TOWE_TABLES, published_f1, published_gain, select_rows
-from absa_lib.schema import TASKS
+from absa_lib.schema import TASKS, Space
 from absa_lib.settings import Overrides, choose_settings
-from absa_lib.tagger_settings import choose_tagger_settings
+from absa_lib.tagger_settings import TaggerSettings, choose_tagger_settings
 
 TABLES = (*BGCA_TABLES, *TOWE_TABLES)
 
@@ -58,14 +58,11 @@ def _towe(request: Request) -> Iterator[str]:
     table, (before, after, _) = request.table, TOWE_TABLES[request.table]
     if request.task not in (None, "towe") or request.target not in (None, request.source):
         raise AbsaError(f"choose the cells of {table} with --model and --source")
-    for model, source in select_rows(table, request.overrides.get("model"), request.source):
-        runs = [
-            choose_tagger_settings(
-                source, request.profile, **(o | {"model": model, "train_space": space})
-            )
-            for o in request.seeded()
-            for space in dict.fromkeys([before.train, after.train])
-        ]
+    rows = select_rows(table, request.overrides.get("model"), request.source)
+    spaces_trained = dict.fromkeys([before.train, after.train])
+    # All settings come first, so that a mistake in one shows before hours of training.
+    plan = {row: _tagger_runs(request, *row, spaces_trained) for row in rows}
+    for (model, source), runs in plan.items():
         gain = published_gain(table, model, source)
         yield f"{model} on {source}: the paper has a gain of {gain:+.1f}%"
         if request.dry_run:
@@ -83,3 +80,20 @@ def _towe(request: Request) -> Iterator[str]:
             published = published_f1(model, source, spaces)
             yield f"  {spaces}: F1 {f1:.2f}; the paper has {published:.2f}"
         yield f"  gain in %, with its 95% interval: {table_gain(table, records)}"
+
+
+def _tagger_runs(
+    request: Request, model: str, source: str, spaces: Iterable[Space]
+) -> list[TaggerSettings]:
+    """Among several models, the vectors, parser and backbone go to those that use them."""
+    fixed: Overrides = {"model": model}
+    if not request.overrides.get("model"):
+        plain = choose_tagger_settings(source, request.profile, model=model)
+        for part in "vectors", "parser", "backbone":
+            if getattr(plain, part) is None:
+                fixed[part] = None
+    return [
+        choose_tagger_settings(source, request.profile, **(seeded | fixed | {"train_space": space}))
+        for seeded in request.seeded()
+        for space in spaces
+    ]

@@ -5,6 +5,7 @@ The book reads those, so a notebook shows benchmark results without the benchmar
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,8 @@ from absa_lib.experiments.records import (
 )
 from absa_lib.experiments.towe_tables import TOWE_TABLES
 from absa_lib.schema import TOWE, Task
+from absa_lib.settings import choose_settings
+from absa_lib.tagger_settings import choose_tagger_settings
 
 Row = dict[str, Any]
 
@@ -50,7 +53,7 @@ def summarise(records: Sequence[Record]) -> str:
 
 def _run(record: Record) -> Row:
     row = {key: record[key] for key in _COPIED if key in record}
-    row["epochs"] = record["settings"]["epochs"]
+    row |= {"epochs": record["settings"]["epochs"], "is_default": _is_default(record)}
     if record["task"] == TOWE.name:
         return row | {"instances": len(record["predictions"])}
     predicted, test = recorded_labels(record)
@@ -66,7 +69,7 @@ def _run(record: Record) -> Row:
 def _gains(records: Sequence[Record]) -> Iterator[Row]:
     for _, group in groupby(sorted(records, key=_experiment), key=_experiment):
         runs = list(group)
-        cell = {key: runs[0][key] for key in _CELL}
+        cell = {key: runs[0][key] for key in _CELL} | {"is_default": _is_default(runs[0])}
         if cell["task"] != TOWE.name:
             if gain := adaptation_gain(runs):
                 yield {**cell, "method": "bgca", **gain._asdict()}
@@ -78,9 +81,22 @@ def _gains(records: Sequence[Record]) -> Iterator[Row]:
 
 def _experiment(record: Record) -> str:
     """Equal for the runs that may be compared: those of one cell, with one schedule."""
+    return json.dumps([[record[key] for key in _CELL], _recipe(record["settings"])])
+
+
+def _is_default(record: Record) -> bool:
+    """Whether the run kept its profile's settings. The chapters show only such runs."""
+    task, profile = Task.named(record["task"]), record["profile"]
+    if task.aspect_is_given:
+        default = asdict(choose_tagger_settings(record["source"], profile, model=record["method"]))
+    else:
+        default = asdict(choose_settings(task, profile))
+    return _recipe(record["settings"]) == _recipe(default)
+
+
+def _recipe(settings: Row) -> str:
     varied = ("seed", "train_space", "device")
-    settings = {key: value for key, value in record["settings"].items() if key not in varied}
-    return json.dumps([[record[key] for key in _CELL], settings])
+    return json.dumps({key: value for key, value in settings.items() if key not in varied})
 
 
 def _gap(task: str, source: str, target: str) -> Row:

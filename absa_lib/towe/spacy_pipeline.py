@@ -29,3 +29,8 @@ def load_pipeline(name: str) -> Language:
 def pipeline_version(name: str) -> str:
     """Such as en_core_web_lg-3.8.0."""
     return "{lang}_{name}-{version}".format(**load_pipeline(name).meta)
+
+
+def check_version(name: str, wanted: str) -> None:
+    if (found := pipeline_version(name)) != wanted:
+        raise AbsaError(f"this tagger was trained with {wanted}, not {found}: install that version")

@@ -8,7 +8,7 @@ from absa_lib.data.catalogue import SAMPLE_FOLDER
 from absa_lib.errors import AbsaError
 from absa_lib.files import read_json
 from absa_lib.tagger_settings import SAMPLE, SPACY_PIPELINE
-from absa_lib.towe.spacy_pipeline import load_pipeline, pipeline_version
+from absa_lib.towe.spacy_pipeline import check_version, load_pipeline, pipeline_version
 
 SAMPLE_PARSES = SAMPLE_FOLDER / "parses.json"
 NEARBY = 2  # words at most this far apart are linked, whatever the parse says
@@ -58,6 +58,7 @@ class SampleParser:
 
     def parse(self, words: tuple[str, ...]) -> list[Arc]:
         if (arcs := self._parses.get(" ".join(words))) is None:
+            check_version(SPACY_PIPELINE, self.fingerprint)
             return _parse(SPACY_PIPELINE, words)
         return [Arc(*arc) for arc in arcs]
 

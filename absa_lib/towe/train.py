@@ -1,5 +1,6 @@
 """Training a tagger in one space. Each phase is a stored stage."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -16,7 +17,9 @@ from absa_lib.towe.instances import Instance, instances_in
 from absa_lib.towe.networks import Blueprint, save_network
 from absa_lib.towe.tagger import Tagger
 from absa_lib.towe.words import BertWords
-from absa_lib.training import Schedule, Trainer
+from absa_lib.training import Schedule, Trainer, read_history
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ def train_tagger(source: Corpus, settings: TaggerSettings) -> Trained:
     train, dev = (instances_in(rows, settings.train_space) for rows in train_and_dev(source, False))
     if not any(i.opinions for i in train) or not any(i.opinions for i in dev):
         raise AbsaError(f"{source.name} has too few opinions to train on: label more sentences")
+    if settings.train_space == "entire" and all(instance.opinions for instance in train):
+        log.warning("%s has no aspect without an opinion: the tagger will invent some", source.name)
     blueprint = Blueprint.gather(settings.model, settings.vectors, settings.parser)
     hardware = replace(choose_hardware(settings.device), precision="fp32")
     bert = find_backbone(settings.backbone) if settings.backbone else None
@@ -55,7 +60,8 @@ def train_tagger(source: Corpus, settings: TaggerSettings) -> Trained:
         stages.append(
             run_stage(train_phase, blueprint, bert, start, train, dev, phase, schedule, hardware)
         )
-    tagger = Tagger(blueprint.load(stages[-1].folder, hardware.device))
+    best = max(stages, key=lambda stage: max(e["dev_score"] or 0 for e in read_history(stage)))
+    tagger = Tagger(blueprint.load(best.folder, hardware.device))
     return Trained(tagger, blueprint, bert, stages, hardware)
 
 

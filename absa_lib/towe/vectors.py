@@ -17,7 +17,7 @@ from absa_lib.data.catalogue import SAMPLE_FOLDER
 from absa_lib.errors import AbsaError
 from absa_lib.files import sha256
 from absa_lib.tagger_settings import SAMPLE, SPACY_PIPELINE
-from absa_lib.towe.spacy_pipeline import load_pipeline, pipeline_version
+from absa_lib.towe.spacy_pipeline import check_version, load_pipeline, pipeline_version
 
 Vector = NDArray[np.floating]
 SAMPLE_VECTORS = SAMPLE_FOLDER / "vectors.npz"
@@ -66,7 +66,10 @@ class SampleVectors(Vectors):
             self.fingerprint, self.width = str(stored["fingerprint"]), stored["vectors"].shape[1]
 
     def find(self, word: str) -> Vector | None:
-        return self._known[word] if word in self._known else SpacyVectors(SPACY_PIPELINE).find(word)
+        if word in self._known:
+            return self._known[word]
+        check_version(SPACY_PIPELINE, self.fingerprint)
+        return SpacyVectors(SPACY_PIPELINE).find(word)
 
 
 class GloveVectors(Vectors):

@@ -61,8 +61,7 @@ class BertWords(nn.Module):
         inside the sentence too, which tells one occurrence of a word from another.
         """
         aspect = range(*instance.aspect) if self.reads_aspect else range(0)
-        room = (self.bert.config.max_position_embeddings - 3) // (len(instance) + len(aspect))
-        pieces = [self._pieces(word)[:room] for word in instance.words]
+        pieces = self._pieces_that_fit(instance.words, aspect)
         first, separator = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
         sentence = [(p, int(w in aspect), w) for w in range(len(instance)) for p in pieces[w]]
         encoded = [(first, 0, -1), *sentence, (separator, 0, -1)]
@@ -84,9 +83,14 @@ class BertWords(nn.Module):
         sums: Tensor = owns @ states  # (rows, words, width)
         return sums[counts > 0] / counts[counts > 0][:, None]
 
-    def _pieces(self, word: str) -> list[int]:
-        pieces: list[int] = self._plain.encode(word, add_special_tokens=False).ids
-        return pieces or [self.tokenizer.unk_token_id]
+    def _pieces_that_fit(self, words: Sequence[str], repeated: range) -> list[list[int]]:
+        """Where BERT has no room for all, long words lose their last pieces. No word is lost."""
+        encoded = (self._plain.encode(word, add_special_tokens=False).ids for word in words)
+        pieces = [ids or [self.tokenizer.unk_token_id] for ids in encoded]
+        room = self.bert.config.max_position_embeddings - 3
+        if sum(map(len, pieces)) + sum(len(pieces[word]) for word in repeated) <= room:
+            return pieces
+        return [ids[: room // (len(words) + len(repeated))] for ids in pieces]
 
 
 def _empty_bert(folder: Path) -> BertModel:

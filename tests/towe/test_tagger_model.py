@@ -106,10 +106,10 @@ def test_a_tagger_checks_its_vectors_on_loading(train_iog, glove, tmp_path):
     moved = mine.rename(tmp_path / "moved.txt")
     with pytest.raises(AbsaError, match=r"mine\.txt are not there"):
         absa_lib.load_model(tmp_path / "model")
-    assert absa_lib.load_model(tmp_path / "model", vectors=str(moved)).predict(TEXT, "fan")
+    assert absa_lib.load_model(tmp_path / "model", vectors=moved).predict(TEXT, "fan")
     moved.write_text(moved.read_text().replace("1", "2"))
     with pytest.raises(AbsaError, match="was trained with the vectors"):
-        absa_lib.load_model(tmp_path / "model", vectors=str(moved))
+        absa_lib.load_model(tmp_path / "model", vectors=moved)
 
 
 def test_the_command_reads_an_aspect_column_and_its_output_can_be_scored(saved, tmp_path, capsys):
