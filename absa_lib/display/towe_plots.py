@@ -7,7 +7,7 @@ import seaborn
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 
-from absa_lib.display.style import BLUE, GREY, INK, ORANGE, PALETTE, legend_below, new_axes
+from absa_lib.display.style import BLUE, GREY, INK, ORANGE, PALETTE, SKY, legend_below, new_axes
 from absa_lib.schema import SPACES, Space
 from absa_lib.towe.syntax import Edge
 
@@ -28,8 +28,9 @@ def spaces_square(f1: Mapping[tuple[Space, Space], float], title: str) -> None:
         values,
         annot=np.array(notes),
         fmt="",
-        cmap=seaborn.light_palette(BLUE, as_cmap=True),
-        vmin=values.min() - 3,
+        annot_kws={"color": INK},
+        cmap=seaborn.light_palette(SKY, as_cmap=True),
+        vmin=values.min() - 1,
         cbar=False,
         linewidths=3,
         xticklabels=list(SPACE_NAMES.values()),
