@@ -34,7 +34,7 @@ test-slice: $(VENV)/.dev
 
 # Needs chromium on PATH, and npm for the maths.
 test-book: book $(VENV)/.dev
-	$(BIN)/pytest -m browser tests/test_book.py
+	$(BIN)/pytest tests/test_book.py
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

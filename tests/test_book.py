@@ -4,7 +4,6 @@ import re
 import shutil
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import sync_playwright
 
 HTML = Path(__file__).parents[1] / "_build" / "html"
@@ -12,7 +11,6 @@ OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clie
 BROKEN_IMAGES = "[...document.images].filter(image => !image.naturalWidth).map(image => image.src)"
 
 
-@pytest.mark.browser
 def test_every_page_renders_offline_on_a_phone():
     pages = [*HTML.glob("book/**/*.html"), *HTML.glob("notebooks/*.html")]
     assert len(pages) > 10

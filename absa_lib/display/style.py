@@ -5,14 +5,8 @@ from typing import Any
 import matplotlib.pyplot as plt
 import seaborn
 
-BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#CC79A7",
-    "#56B4E9",
-)
+BLUE, ORANGE, GREEN = "#0072B2", "#E69F00", "#009E73"
+RED, PURPLE, SKY = "#D55E00", "#CC79A7", "#56B4E9"
 GREY, INK = "#8C8C8C", "#222222"
 PALETTE = [BLUE, ORANGE, GREEN, PURPLE, SKY, RED]
 SENTIMENT_COLOURS = {"positive": BLUE, "negative": RED, "neutral": GREY, None: GREEN}

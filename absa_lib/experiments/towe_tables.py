@@ -49,14 +49,8 @@ def select_rows(table: str, model: str | None, source: str | None) -> list[tuple
 
 
 def published_f1(model: str, source: str, spaces: Spaces) -> float | None:
-    for row in csv.DictReader(PUBLISHED.read_text("utf-8").splitlines()):
-        if (row["model"], row["source"], row["train_space"], row["test_space"]) == (
-            model,
-            source,
-            *spaces,
-        ):
-            return float(row["f1"])
-    return None
+    rows = csv.reader(PUBLISHED.read_text("utf-8").splitlines())
+    return next((float(f1) for *cell, _, _, f1 in rows if cell == [model, source, *spaces]), None)
 
 
 def published_gain(table: str, model: str, source: str) -> float | None:

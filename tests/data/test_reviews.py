@@ -27,7 +27,8 @@ def read(tmp_path):
     ],
 )
 def test_every_row_and_id_comes_through_unchanged(read, name, content):
-    assert read(name, content) == [("Hot,\nloud", "007"), ("", "008"), ("None", "009")]
+    expected = [Review("Hot,\nloud", "007"), Review("", "008"), Review("None", "009")]
+    assert read(name, content) == expected
 
 
 def test_plain_text_is_a_review_a_line(read):

@@ -74,12 +74,10 @@ def test_type_1_training_is_the_same_as_never_having_had_type_2(toy_aspects, glo
 
 
 def test_iog_bert_is_the_default_and_learns(toy_aspects, tiny_bert):
-    settings = {"backbone": str(tiny_bert), "epochs": 30, "learning_rate": 1e-2}
+    settings = {"backbone": str(tiny_bert), "epochs": 20, "learning_rate": 5e-3, "batch_size": 4}
     model = absa_lib.train(toy_aspects, task="towe", **settings)
-    assert (model.origin["method"], model.origin["settings"]["train_space"]) == (
-        "iog-bert",
-        "entire",
-    )
+    assert model.origin["method"] == "iog-bert"
+    assert model.origin["settings"]["train_space"] == "entire"
     assert absa_lib.evaluate(model, toy_aspects).f1 > 90
 
 
