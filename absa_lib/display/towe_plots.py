@@ -95,9 +95,9 @@ def arcs(
     for centre, word in zip(x, words, strict=True):
         axes.text(centre, 0, word, ha="center", va="center", color=INK)
     longest = max(abs(a - b) for a, b, _ in edges)
-    for number, (a, b, relation) in enumerate(edges):
-        side, is_syntax = np.sign(b - a), relation != "nearby"
-        foot, top = 0.12 * side, side * (0.12 + 0.8 * (abs(a - b) / longest) ** 0.7)
+    tops = [np.sign(b - a) * (0.08 + 0.9 * (abs(a - b) / longest) ** 0.7) for a, b, _ in edges]
+    for number, ((a, b, relation), top) in enumerate(zip(edges, tops, strict=True)):
+        foot, is_syntax = 0.08 * np.sign(top), relation != "nearby"
         corners = [(x[a], foot), (x[a], top), (x[b], top), (x[b], foot)]
         arrow = FancyArrowPatch(
             path=_curve(corners),
@@ -114,7 +114,9 @@ def arcs(
             axes.text(*middle, relation, ha="center", va="center", fontsize=8.5, bbox=box)
     axes.plot([], [], color=BLUE, label="from the parse")
     axes.plot([], [], color=ORANGE, label="between neighbours")
-    axes.set(xlim=(0, widths.sum()), ylim=(-0.85, 0.85))
+    axes.update_datalim([(0, 0.85 * top) for top in tops])
+    axes.autoscale_view()
+    axes.set_xlim(0, widths.sum())
     axes.set_axis_off()
     legend_below(axes)
 
