@@ -18,6 +18,8 @@ from absa_lib.pretrained import check_backbone, plain_tokenizer, without_progres
 from absa_lib.towe.instances import Instance
 from absa_lib.towe.vectors import Vectors
 
+ASPECT_MARK = "#"
+
 
 class VectorWords(nn.Module):
     def __init__(self, vectors: Vectors) -> None:
@@ -57,17 +59,17 @@ class BertWords(nn.Module):
     def encode(self, instance: Instance) -> list[tuple[int, int, int]]:
         """Each piece's token, its segment, and the word that it belongs to, or -1 for none.
 
-        With ``reads_aspect``, this is [CLS] sentence [SEP] aspect [SEP]. The aspect is segment 1
-        inside the sentence too, which tells one occurrence of a word from another.
+        With ``reads_aspect``, the aspect is segment 1 and stands between marks, as in
+        [CLS] the # fan # is loud [SEP]. That tells one occurrence of a word from another.
         """
         aspect = range(*instance.aspect) if self.reads_aspect else range(0)
-        pieces = self._pieces_that_fit(instance.words, aspect)
-        first, separator = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
-        sentence = [(p, int(w in aspect), w) for w in range(len(instance)) for p in pieces[w]]
-        encoded = [(first, 0, -1), *sentence, (separator, 0, -1)]
-        if self.reads_aspect:
-            encoded += [*((p, 1, -1) for w in aspect for p in pieces[w]), (separator, 1, -1)]
-        return encoded
+        encoded = [(self.tokenizer.cls_token_id, 0, -1)]
+        mark = (self.tokenizer.convert_tokens_to_ids(ASPECT_MARK), 1, -1)
+        for word, pieces in enumerate(self._pieces_that_fit(instance.words)):
+            encoded += [mark] * (word in aspect[:1])
+            encoded += [(piece, int(word in aspect), word) for piece in pieces]
+            encoded += [mark] * (word in aspect[-1:])
+        return [*encoded, (self.tokenizer.sep_token_id, 0, -1)]
 
     def read(self, batch: Sequence[Instance]) -> Tensor:
         """A word's vector is the mean of its pieces' vectors in BERT's last layer."""
@@ -83,14 +85,14 @@ class BertWords(nn.Module):
         sums: Tensor = owns @ states  # (rows, words, width)
         return sums[counts > 0] / counts[counts > 0][:, None]
 
-    def _pieces_that_fit(self, words: Sequence[str], repeated: range) -> list[list[int]]:
+    def _pieces_that_fit(self, words: Sequence[str]) -> list[list[int]]:
         """Where BERT has no room for all, long words lose their last pieces. No word is lost."""
         encoded = (self._plain.encode(word, add_special_tokens=False).ids for word in words)
         pieces = [ids or [self.tokenizer.unk_token_id] for ids in encoded]
-        room = self.bert.config.max_position_embeddings - 3
-        if sum(map(len, pieces)) + sum(len(pieces[word]) for word in repeated) <= room:
+        room = self.bert.config.max_position_embeddings - 4  # [CLS], [SEP] and two marks
+        if sum(map(len, pieces)) <= room:
             return pieces
-        return [ids[: room // (len(words) + len(repeated))] for ids in pieces]
+        return [ids[: room // len(words)] for ids in pieces]
 
 
 def _empty_bert(folder: Path) -> BertModel:

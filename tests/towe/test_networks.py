@@ -92,7 +92,7 @@ def test_a_word_is_the_mean_of_its_pieces_and_never_a_special_token(build):
     instance = Instance(join_words(["fan", "abc", "[SEP]", "\u200b"]), Span(1, 2))
     tokens, segments, owners = torch.tensor(words.encode(instance)).T
     pieces = words.tokenizer.convert_ids_to_tokens(tokens.tolist())
-    assert " ".join(pieces) == "[CLS] fan a ##b ##c [ s ##e ##p ] [UNK] [SEP] a ##b ##c [SEP]"
+    assert " ".join(pieces) == "[CLS] fan # a ##b ##c # [ s ##e ##p ] [UNK] [SEP]"
     states = words.bert(tokens[None], token_type_ids=segments[None]).last_hidden_state[0]
     expected = torch.stack([states[owners == word].mean(dim=0) for word in range(4)])
     torch.testing.assert_close(words([instance]), expected)
