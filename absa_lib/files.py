@@ -1,29 +1,33 @@
 """Reading, hashing and safely writing files."""
 
+import codecs
 import hashlib
 import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from absa_lib.errors import AbsaError
 
 StrPath = str | os.PathLike[str]
+ENCODING_ADVICE = "save it as UTF-8, or give --encoding, such as cp1252 (Excel's CSV) or utf-16"
 
 
-def read_text(path: Path) -> str:
-    """Read UTF-8, with or without a byte-order mark, leaving the line ends as they are."""
-    content = path.read_bytes()
+@contextmanager
+def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
+    """UTF-8 unless told, with or without a byte-order mark. Line ends stay as they are."""
     try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise AbsaError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
-    if "\0" in text:
-        raise AbsaError(f"{path}: not UTF-8 text, as it holds NUL bytes; save the file as UTF-8")
-    return text
+        name = codecs.lookup(encoding or "utf-8").name
+        file = path.open(encoding="utf-8-sig" if name == "utf-8" else name, newline="")
+    except LookupError:
+        raise AbsaError(f"unknown encoding {encoding!r}: try utf-8, cp1252 or utf-16") from None
+    try:
+        with file:
+            yield file
+    except UnicodeError:
+        raise AbsaError(f"{path} is not {name} text: {ENCODING_ADVICE}") from None
 
 
 def sha256(path: Path) -> str:
@@ -45,7 +49,8 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def read_json(path: Path) -> Any:
     try:
-        return json.loads(read_text(path))
+        with open_text(path) as file:
+            return json.load(file)
     except json.JSONDecodeError as error:
         raise AbsaError(f"{path}, line {error.lineno}: not valid JSON ({error.msg})") from None
 

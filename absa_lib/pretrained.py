@@ -3,16 +3,20 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+from typing import Any, TypeVar
 
+import torch
 from huggingface_hub import snapshot_download
+from safetensors import SafetensorError
 from tokenizers import Tokenizer
-from transformers import TokenizersBackend
+from transformers import PreTrainedModel, TokenizersBackend
 from transformers.utils import logging as transformers_logging
 
 from absa_lib.errors import AbsaError
 from absa_lib.files import read_json, sha256
-from absa_lib.store import Stored
 
 _HUB_NAMES = {
     "t5-small": "google-t5/t5-small",
@@ -25,8 +29,17 @@ _HUB_NAMES = {
 _FILES = ["config.json", "tokenizer*.json", "spiece.model", "model*.safetensors*"]
 
 
-def find_backbone(name: str) -> Stored:
-    """Find a local folder or download a hub model. Its key is the hash of its files."""
+Network = TypeVar("Network", bound=PreTrainedModel)
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    key: str  # the hash of its files
+    folder: Path = field(repr=False)
+
+
+def find_backbone(name: str) -> Pretrained:
+    """Find a local folder, or download a hub model."""
     folder = Path(name).expanduser()
     if not folder.is_dir():
         try:
@@ -37,7 +50,22 @@ def find_backbone(name: str) -> Stored:
                 f"({type(error).__name__}): check its name and the network, or give a local folder"
             ) from error
     files = sorted(path for pattern in _FILES for path in folder.glob(pattern))
-    return Stored(hashlib.sha256("".join(map(sha256, files)).encode()).hexdigest(), folder)
+    hashes = (_hash_once(path, path.stat().st_mtime_ns) for path in files)
+    return Pretrained(hashlib.sha256("".join(hashes).encode()).hexdigest(), folder)
+
+
+def read_weights(kind: type[Network], folder: Path, **options: Any) -> Network:
+    verbosity = transformers_logging.get_verbosity()
+    transformers_logging.set_verbosity_error()  # it would list pre-training heads as unused
+    try:
+        with without_progress_bars():
+            return kind.from_pretrained(
+                folder, use_safetensors=True, dtype=torch.float32, **options
+            )
+    except (OSError, SafetensorError) as error:
+        raise AbsaError(f"{folder} has no readable safetensors weights: {error}") from error
+    finally:
+        transformers_logging.set_verbosity(verbosity)
 
 
 def check_backbone(folder: Path, model_type: str, examples: str) -> None:
@@ -68,3 +96,9 @@ def without_progress_bars() -> Iterator[None]:
     finally:
         if were_enabled:
             transformers_logging.enable_progress_bar()
+
+
+@cache
+def _hash_once(path: Path, changed_at: int) -> str:
+    """A table's runs all ask for the same gigabyte."""
+    return sha256(path)

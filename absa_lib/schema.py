@@ -5,8 +5,9 @@ text, and ``Mention(Span(1, 2), Span(3, 4), "negative")`` when it is given as a 
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
 
 from absa_lib.errors import AbsaError
@@ -14,6 +15,8 @@ from absa_lib.errors import AbsaError
 Sentiment = Literal["positive", "neutral", "negative"]
 Space = Literal["type-1", "entire"]  # only the aspects that have an opinion, or all of them
 SPACES: tuple[Space, ...] = get_args(Space)
+Decoder = Literal["span", "paper", "free"]
+EmptyLabels = Literal["all", "distinct", "none"]  # which sentences written for [none] are kept
 
 
 class Span(NamedTuple):
@@ -38,14 +41,27 @@ class Mention(NamedTuple):
     opinion: Span | None = None
     sentiment: Sentiment | None = None
 
+    def shifted(self, by: int) -> "Mention":
+        aspect, opinion, sentiment = self
+        opinion = opinion and Span(opinion.start + by, opinion.end + by)
+        return Mention(Span(aspect.start + by, aspect.end + by), opinion, sentiment)
+
+    def lies_in(self, words: Span) -> bool:
+        terms = self.aspect, self.opinion or self.aspect
+        return all(words.start <= term.start and term.end <= words.end for term in terms)
+
 
 @dataclass(frozen=True)
 class Sentence:
-    """The user's own text, the character offsets of its words, and any gold tuples."""
+    """The user's own text, the character offsets of its words, and any gold tuples.
+
+    A whole review is one too, with ``breaks``: the words at which its later sentences begin.
+    """
 
     text: str
     offsets: tuple[Span, ...]
     mentions: tuple[Mention, ...] = ()
+    breaks: tuple[int, ...] = ()
 
     @cached_property
     def words(self) -> tuple[str, ...]:
@@ -53,7 +69,7 @@ class Sentence:
 
     @property
     def labels(self) -> list[Label]:
-        """The gold tuples as the file lists them, which is how they are scored."""
+        """The gold tuples as the file lists them."""
         return [self.label(mention) for mention in self.mentions]
 
     @property
@@ -74,6 +90,15 @@ class Sentence:
     def unlabelled(self) -> "Sentence":
         return replace(self, mentions=())
 
+    def parts(self) -> dict[int, "Sentence"]:
+        """Each of its sentences by its first word, with the tuples that lie wholly inside it."""
+        spans = map(Span._make, pairwise([0, *self.breaks, len(self.offsets)]))
+        return {span.start: self.cut(span) for span in spans}
+
+    def cut(self, words: Span) -> "Sentence":
+        inside = tuple(m.shifted(-words.start) for m in self.mentions if m.lies_in(words))
+        return Sentence(self.text, self.offsets[words.start : words.end], inside)
+
 
 @dataclass(frozen=True)
 class Task:
@@ -83,6 +108,7 @@ class Task:
     has_opinion: bool
     has_sentiment: bool
     aspect_is_given: bool = False
+    opinion_is_optional: bool = False  # an aspect without one is a tuple, which F1 leaves out
 
     @staticmethod
     def named(name: str) -> "Task":
@@ -102,10 +128,14 @@ class Task:
     def project(self, mentions: Sequence[Mention]) -> tuple[Mention, ...]:
         """Reduce tuples to this task's elements."""
         if self.has_opinion:
-            kept = [mention for mention in mentions if mention.opinion]
+            kept = [mention for mention in mentions if mention.opinion or self.opinion_is_optional]
         else:
             kept = _one_per_aspect(mentions)
         return tuple(m if self.has_sentiment else m._replace(sentiment=None) for m in kept)
+
+    def scored(self, labels: Iterable[Label]) -> list[Label]:
+        """The tuples that count towards F1: those that have all of the task's elements."""
+        return [label for label in labels if label.opinion or not self.has_opinion]
 
 
 def _one_per_aspect(mentions: Iterable[Mention]) -> list[Mention]:
@@ -123,7 +153,7 @@ TASKS = {  # those that BGCA does
         Task("ate", has_opinion=False, has_sentiment=False),
         Task("uabsa", has_opinion=False, has_sentiment=True),
         Task("aope", has_opinion=True, has_sentiment=False),
-        Task("aste", has_opinion=True, has_sentiment=True),
+        Task("aste", has_opinion=True, has_sentiment=True, opinion_is_optional=True),
     )
 }
 TOWE = Task("towe", has_opinion=True, has_sentiment=False, aspect_is_given=True)
@@ -143,19 +173,32 @@ class Corpus:
     task: Task
     splits: Mapping[str, Sequence[Sentence]]
     checksums: Mapping[str, str]
+    left_out: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # by split and reason
 
     def split(self, preferred: str) -> Sequence[Sentence]:
         """The only split of a file or of ``name:split``; otherwise the preferred one."""
         if len(self.splits) == 1:
             return next(iter(self.splits.values()))
+        if preferred not in self.splits:
+            raise AbsaError(f"{self.name} has no {preferred} split: name one of its parts")
         return self.splits[preferred]
 
     def counts(self) -> dict[str, dict[str, int]]:
-        """Each split's ``sentences`` and ``tuples``, or for TOWE ``type_1`` and ``type_2``."""
-        return {split: self._count(rows) for split, rows in self.splits.items()}
+        """Each split's ``sentences`` and ``tuples``, or for TOWE ``type_1`` and ``type_2``.
+
+        Where there are any, ``no_opinion`` counts ASTE's aspects without an opinion, and
+        ``implicit_aspect`` and ``conflict`` count the tuples that were left out.
+        """
+        return {
+            split: {**self._count(rows), **self.left_out.get(split, {})}
+            for split, rows in self.splits.items()
+        }
 
     def _count(self, rows: Sequence[Sentence]) -> dict[str, int]:
         if self.task.aspect_is_given:
             type_1 = sum(any(mention.opinion for mention in row.mentions) for row in rows)
             return {"type_1": type_1, "type_2": len(rows) - type_1}
-        return {"sentences": len(rows), "tuples": sum(len(row.mentions) for row in rows)}
+        labels = [label for row in rows for label in row.labels]
+        tuples = len(self.task.scored(labels))
+        counts = {"sentences": sum(len(row.breaks) + 1 for row in rows), "tuples": tuples}
+        return counts | ({"no_opinion": len(labels) - tuples} if len(labels) > tuples else {})

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypedDict, Unpack, get_args
+from typing import Any, TypedDict, Unpack, get_args
 
 from absa_lib.errors import AbsaError
-from absa_lib.schema import Space, Task
+from absa_lib.schema import Decoder, EmptyLabels, Space, Task, check_space
 
-Decoder = Literal["span", "paper", "free"]
 DECODERS: tuple[Decoder, ...] = get_args(Decoder)
+EMPTY_LABELS: tuple[EmptyLabels, ...] = get_args(EmptyLabels)
 PROFILES = ("quick", "paper")
 
 _PAPER_EPOCHS = {
@@ -30,6 +30,8 @@ class Settings:
     accumulation: int  # batches per update
     decoder: Decoder
     hold_out_dev: bool  # the paper's UABSA files repeat every dev sentence in train
+    empty_labels: EmptyLabels
+    train_space: Space | None  # None for a task without opinions
     seed: int = 0
     device: str = "auto"
 
@@ -38,6 +40,9 @@ class Settings:
             raise AbsaError("epochs must be one positive number, or three such as 5,5,3")
         check_numbers(self.learning_rate, self.batch_size, self.seed)
         check_decoder(self.decoder)
+        check_space(self.train_space or "entire")
+        if self.empty_labels not in EMPTY_LABELS:
+            raise AbsaError(f"empty_labels must be one of {', '.join(EMPTY_LABELS)}")
 
 
 class Overrides(TypedDict, total=False):
@@ -48,10 +53,11 @@ class Overrides(TypedDict, total=False):
     learning_rate: float | None
     batch_size: int | None
     decoder: Decoder | None
+    empty_labels: EmptyLabels | None
+    train_space: Space | None
     seed: int | None
     device: str | None
     model: str | None  # this and the rest are for TOWE
-    train_space: Space | None
     vectors: str | None
     parser: str | None
 
@@ -94,6 +100,7 @@ def check_decoder(decoder: str) -> None:
 
 
 def _profile(name: str, task: Task) -> Settings:
+    space: Space | None = "entire" if task.has_opinion else None
     if name == "quick":
         return Settings(
             profile=name,
@@ -104,6 +111,8 @@ def _profile(name: str, task: Task) -> Settings:
             accumulation=1,
             decoder="span",
             hold_out_dev=True,
+            empty_labels="none",
+            train_space=space,
         )
     return Settings(
         profile=name,
@@ -114,4 +123,6 @@ def _profile(name: str, task: Task) -> Settings:
         accumulation=2,
         decoder="paper",
         hold_out_dev=False,
+        empty_labels="all",
+        train_space=space,
     )

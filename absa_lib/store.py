@@ -11,13 +11,14 @@ import logging
 import os
 import shutil
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
-from typing import Concatenate, ParamSpec
+from typing import Concatenate, ParamSpec, Protocol
 
 import platformdirs
 from filelock import FileLock, Timeout
@@ -28,17 +29,14 @@ log = logging.getLogger(__name__)
 Inputs = ParamSpec("Inputs")
 
 
-@dataclass(frozen=True)
-class Stored:
-    """A finished stage or a backbone. To a later stage's hash, it is its key and nothing else."""
-
-    key: str
-    folder: Path = field(repr=False)
+class Stored(Protocol):
+    """A stage or a backbone. To a later stage's hash, it is its key and nothing else."""
 
     @property
-    def seconds(self) -> float:
-        """How long the stage took; after a resume, only the part since then."""
-        return float(read_json(self.folder / "stage.json")["seconds"])
+    def key(self) -> str: ...
+
+    @property
+    def folder(self) -> Path: ...
 
 
 @dataclass(frozen=True)
@@ -56,37 +54,66 @@ def stages_dir() -> Path:
     return cache_dir() / "absa-stages"
 
 
-def run_stage(
-    function: Callable[Concatenate[Workspace, Inputs], None],
-    *args: Inputs.args,
-    **kwargs: Inputs.kwargs,
-) -> Stored:
-    """Call ``function`` unless its result is stored. Each input's ``repr`` must identify it."""
-    libraries = version("torch"), version("transformers")
-    identity = repr((args, kwargs, libraries, _code_of(function.__module__)))
-    key = f"{function.__name__}-{hashlib.sha256(identity.encode()).hexdigest()[:20]}"
-    folder, work = stages_dir() / key, stages_dir() / f"{key}.work"
-    lock = _lock(key)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        log.info("Waiting for another run to finish %s", key)
-        lock.acquire()
-    try:
-        if folder.exists():
-            log.info("Reusing %s", key)
-        else:
-            workspace = Workspace(work / "out", work / "checkpoint.pt")
-            _remove(workspace.out)
-            workspace.out.mkdir(parents=True)
-            started = time.perf_counter()
-            function(workspace, *args, **kwargs)
-            write_json(workspace.out / "stage.json", {"seconds": time.perf_counter() - started})
-            workspace.out.rename(folder)
-        _remove(work)
-    finally:
-        lock.release()
-    return Stored(key, folder)
+class Stage:
+    """A call that is made when its ``folder`` is first asked for, unless its result is stored.
+
+    Each input's ``repr`` must identify it. An input may be a stage that has not run, so a whole
+    experiment can be laid out, and listed or sent to a cluster, before any of it does.
+    """
+
+    def __init__(
+        self,
+        effort: float,  # about how many words could be trained on in the same time
+        function: Callable[Concatenate[Workspace, Inputs], None],
+        *args: Inputs.args,
+        **kwargs: Inputs.kwargs,
+    ) -> None:
+        libraries = version("torch"), version("transformers")
+        identity = repr((args, kwargs, libraries, _code_of(function.__module__)))
+        self.name, self.effort = function.__name__, effort
+        self.key = f"{self.name}-{hashlib.sha256(identity.encode()).hexdigest()[:20]}"
+        self.parents = [given for given in (*args, *kwargs.values()) if isinstance(given, Stage)]
+        self._call: Callable[[Workspace], None] = lambda space: function(space, *args, **kwargs)
+
+    def __repr__(self) -> str:
+        return f"Stage({self.key!r})"
+
+    @property
+    def is_stored(self) -> bool:
+        return (stages_dir() / self.key).exists()
+
+    @property
+    def folder(self) -> Path:
+        self.run()
+        return stages_dir() / self.key
+
+    @property
+    def seconds(self) -> float:
+        """How long the stage took; after a resume, only the part since then."""
+        return float(read_json(self.folder / "stage.json")["seconds"])
+
+    def run(self) -> None:
+        if self.is_stored:
+            return
+        for parent in self.parents:
+            parent.run()
+        with _waiting_for(self.key):
+            work = stages_dir() / f"{self.key}.work"
+            if not self.is_stored:  # the run that we waited for may have finished it
+                workspace = Workspace(work / "out", work / "checkpoint.pt")
+                _remove(workspace.out)
+                workspace.out.mkdir(parents=True)
+                started = time.perf_counter()
+                self._call(workspace)
+                write_json(workspace.out / "stage.json", {"seconds": time.perf_counter() - started})
+                workspace.out.rename(stages_dir() / self.key)
+            _remove(work)
+
+
+def lineage(*last: Stage) -> list[Stage]:
+    """These stages and all that they build on: each once, and after its parents."""
+    ordered = (stage for end in last for stage in (*lineage(*end.parents), end))
+    return list({stage.key: stage for stage in ordered}.values())
 
 
 def stages_size() -> int:
@@ -104,6 +131,20 @@ def clear_stages() -> None:
                     _remove(folder.rename(work))  # half deleted, it must not pass for finished
         except Timeout:
             log.info("Keeping %s, which is running", key)
+
+
+@contextmanager
+def _waiting_for(key: str) -> Iterator[None]:
+    lock = _lock(key)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        log.info("Waiting for another run to finish %s", key)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _lock(key: str) -> FileLock:

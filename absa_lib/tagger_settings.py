@@ -80,8 +80,7 @@ def choose_tagger_settings(
 ) -> TaggerSettings:
     check_profile(profile)
     model = overrides.get("model") or DEFAULT_MODEL
-    if model not in MODELS:
-        raise AbsaError(f"unknown model {model!r}: choose from {', '.join(MODELS)}")
+    check_model(model)
     pipeline = SAMPLE if source.partition(":")[0] in SAMPLES else SPACY_PIPELINE
     has_bert = model.endswith("-bert")
     settings = TaggerSettings(
@@ -96,6 +95,11 @@ def choose_tagger_settings(
     if "vectors" in changes:
         changes["vectors"] = vectors_name(changes["vectors"])
     return replace(settings, **changes)
+
+
+def check_model(model: str) -> None:
+    if model not in MODELS:
+        raise AbsaError(f"unknown model {model!r}: choose from {', '.join(MODELS)}")
 
 
 def vectors_name(vectors: StrPath) -> str:

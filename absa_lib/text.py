@@ -1,4 +1,4 @@
-"""From raw text to sentences to words, keeping the offsets.
+"""From raw text to words, keeping the offsets.
 
 >>> split_words("The screen/keyboard wasn't (that) well-made.").words
 ('The', 'screen', '/', 'keyboard', 'was', "n't", '(', 'that', ')', 'well-made', '.')
@@ -7,7 +7,6 @@
 from collections.abc import Sequence
 
 import regex
-import sentencex
 
 from absa_lib.schema import Sentence, Span
 
@@ -25,18 +24,9 @@ _WORD = regex.compile(
 )
 
 
-def split_words(text: str, start: int = 0, end: int | None = None) -> Sentence:
-    """Read ``text[start:end]`` as one sentence. Its offsets point into the whole text."""
-    return Sentence(text, tuple(Span(*word.span()) for word in _WORD.finditer(text, start, end)))
-
-
-def split_sentences(text: str) -> list[Sentence]:
-    """Split an English review. Blank text has no sentences."""
-    sentences = (
-        split_words(text, boundary["start_index"], boundary["end_index"])
-        for boundary in sentencex.get_sentence_boundaries("en", text)
-    )
-    return [sentence for sentence in sentences if sentence.offsets]
+def split_words(text: str) -> Sentence:
+    """Read the text as one sentence."""
+    return Sentence(text, tuple(Span(*word.span()) for word in _WORD.finditer(text)))
 
 
 def join_words(words: Sequence[str]) -> Sentence:

@@ -1,15 +1,18 @@
 import json
 import os
+import shutil
 from itertools import cycle, islice
 from pathlib import Path
 
 import pytest
 import torch
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 import absa_lib
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.linearize import Tag
+from absa_lib.cli import main
 from absa_lib.data.benchmarks import CHECKSUMS, fetch
 from absa_lib.pretrained import find_backbone
 from benchmarks.random_t5 import save_random_t5
@@ -60,7 +63,7 @@ def tiny_t5(tmp_path_factory, toy_source):
     folder = tmp_path_factory.mktemp("tiny")
     corpora = map(absa_lib.load, [toy_source, "sample-gadgets", "sample-restaurants"])
     words = [word for corpus in corpora for s in corpus.split("train") for word in s.words]
-    save_random_t5(folder, words, common_words=600, **TINY)
+    save_random_t5(folder, words, common_words=600, sentinels=4, **TINY)
     return str(folder)
 
 
@@ -91,8 +94,10 @@ def toy_source(tmp_path_factory):
                 for key, term in {"aspect": aspect, "opinion": opinion}.items()
             }
             rows.append({"text": text, "tuples": [{**terms, "sentiment": sentiment}]})
+        no_opinion = {"aspect": aspect, "opinion": None, "sentiment": "negative"}
+        rows.append({"text": f"I got the {aspect} back.", "tuples": [no_opinion]})
     path = tmp_path_factory.mktemp("toy") / "toy.jsonl"
-    path.write_text("".join(json.dumps(row) + "\n" for row in islice(cycle(rows), 84)))
+    path.write_text("".join(json.dumps(row) + "\n" for row in islice(cycle(rows), 104)))
     return path
 
 
@@ -114,3 +119,22 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "t5_vocabulary" in getattr(item, "fixturenames", ()):
             item.add_marker(pytest.mark.pretrained)
+
+
+@pytest.fixture
+def absa(capsys):
+    """Run the command, check its exit status, and give what it printed."""
+
+    def run(*arguments, status=0):
+        assert main([str(argument) for argument in arguments]) == status
+        return capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    if not (program := shutil.which("chromium")) and not os.environ.get("CI"):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)

@@ -1,6 +1,14 @@
+from dataclasses import replace
+
 from absa_lib import breakdowns
-from absa_lib.data.labelled import parse_line
-from absa_lib.schema import Label
+from absa_lib.data.formats.word_lines import parse_word_line
+from absa_lib.schema import Label, Mention
+
+
+def parse_line(line):
+    row = parse_word_line(line)
+    return replace(row.sentence, mentions=tuple(Mention(*found[:3]) for found in row.annotations))
+
 
 FAN = parse_line("loud case fan####[([1, 2], [0], 'NEG')]")
 BOTH = parse_line("nice keys , loud fan####[([1], [0], 'POS'), ([4], [3], 'NEG')]")

@@ -9,7 +9,7 @@ from absa_lib import store
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
 STAGE = """
-from absa_lib.files import write_json
+from absa_lib.files import read_json, write_json
 
 calls, before_writing = [], lambda workspace: None
 
@@ -17,7 +17,17 @@ def double(workspace, number):
     calls.append(number)
     before_writing(workspace)
     write_json(workspace.out / "result.json", 2 * number)
+
+def add(workspace, *parts):
+    numbers = [read_json(part.folder / "result.json") for part in parts]
+    write_json(workspace.out / "result.json", sum(numbers))
 """
+
+
+def run(function, *inputs):
+    stage = store.Stage(0, function, *inputs)
+    stage.run()
+    return stage
 
 
 @pytest.fixture
@@ -28,18 +38,18 @@ def stages(tmp_path, monkeypatch):
 
 
 def test_a_stage_runs_once_for_each_input(stages):
-    first, again, other = (store.run_stage(stages.double, number) for number in (1, 1, 2))
+    first, again, other = (run(stages.double, number) for number in (1, 1, 2))
     assert stages.calls == [1, 2]
-    assert first == again != other
+    assert first.key == again.key != other.key
     assert (other.folder / "result.json").read_text() == "4\n"
 
 
 @pytest.mark.parametrize(("edit", "is_reused"), [("# a comment\n", True), ("LIMIT = 3\n", False)])
 def test_a_stage_runs_again_when_its_code_changes(stages, tmp_path, edit, is_reused):
-    before = store.run_stage(stages.double, 1)
+    before = run(stages.double, 1)
     (tmp_path / f"{tmp_path.name}.py").write_text(STAGE + edit)
     store._code_of.cache_clear()  # as a new process would
-    assert (store.run_stage(stages.double, 1) == before) == is_reused
+    assert (run(stages.double, 1).key == before.key) == is_reused
 
 
 def test_a_stage_depends_on_the_modules_that_it_runs_and_no_others():
@@ -57,24 +67,34 @@ def test_a_failed_stage_keeps_only_its_checkpoint_until_it_is_done(stages):
 
     stages.before_writing = fail_once
     with pytest.raises(KeyboardInterrupt):
-        store.run_stage(stages.double, 1)
-    store.run_stage(stages.double, 1)
+        run(stages.double, 1)
+    run(stages.double, 1)
     left = {path.name for path in store.stages_dir().glob("*/**/*")}
     assert left == {"result.json", "stage.json"}
 
 
 def test_two_runs_share_a_stage_and_clearing_spares_it(stages, empty_cache):
-    finished = store.run_stage(stages.double, 7)
+    finished = run(stages.double, 7)
     (empty_cache / "notes.txt").write_text("mine")
     started, release = threading.Event(), threading.Event()
     stages.before_writing = lambda _: (started.set(), release.wait(30))
     with ThreadPoolExecutor(2) as pool:
-        runs = [pool.submit(store.run_stage, stages.double, 1) for _ in range(2)]
+        runs = [pool.submit(run, stages.double, 1) for _ in range(2)]
         assert started.wait(30)
         store.clear_stages()
         release.set()
-    assert runs[0].result() == runs[1].result()
+    assert runs[0].result().key == runs[1].result().key
     assert stages.calls == [7, 1]
-    assert runs[0].result().folder.exists()
-    assert not finished.folder.exists()
+    assert runs[0].result().is_stored
+    assert not finished.is_stored
     assert (empty_cache / "notes.txt").exists()
+
+
+def test_stages_are_laid_out_first_and_run_when_a_result_is_asked_for(stages):
+    two, four = (store.Stage(0, stages.double, number) for number in (1, 2))
+    six = store.Stage(0, stages.add, two, four)
+    eight = store.Stage(0, stages.add, six, two)
+    assert store.lineage(eight) == [two, four, six, eight]
+    assert stages.calls == []
+    assert (eight.folder / "result.json").read_text() == "8\n"
+    assert stages.calls == [1, 2]

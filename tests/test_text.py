@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from absa_lib.text import join_words, split_sentences, split_words
+from absa_lib.sentences import split_sentences
+from absa_lib.text import join_words, split_words
 
 
 @pytest.mark.parametrize(
@@ -39,3 +40,15 @@ def test_sentence_offsets_point_into_the_whole_review():
 
 def test_a_benchmarks_words_are_kept():
     assert join_words(["w/", "wine/beer"]).words == ("w/", "wine/beer")
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        ('A 31" pitch. Too tight. I am 6\'2" tall.', 3),
+        ("Pros:\n- light\n- cheap\r\nWould buy again", 4),
+        ("The seat in the last row\nwas narrow.", 1),
+    ],
+)
+def test_inch_marks_and_lists_do_not_join_sentences(text, sentences):
+    assert len(split_sentences(text)) == sentences

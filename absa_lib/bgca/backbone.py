@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import cast
 
 import torch
-from safetensors import SafetensorError
 from torch import Tensor
 from transformers import T5ForConditionalGeneration, T5Tokenizer
 
@@ -13,7 +12,7 @@ from absa_lib.bgca.linearize import Tag
 from absa_lib.bgca.vocabulary import Vocabulary
 from absa_lib.dropout import use_quick_dropout
 from absa_lib.errors import AbsaError
-from absa_lib.pretrained import check_backbone, without_progress_bars
+from absa_lib.pretrained import check_backbone, read_weights, without_progress_bars
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,9 @@ class Backbone:
 
     @staticmethod
     def load(folder: Path, device: str) -> "Backbone":
-        model, tokenizer = _read_pretrained(folder)
+        check_backbone(folder, "t5", "t5-small, t5-base or a Flan-T5")
+        model = read_weights(T5ForConditionalGeneration, folder)
+        tokenizer = T5Tokenizer.from_pretrained(folder)
         is_new = tokenizer.add_tokens([tag.value for tag in Tag], special_tokens=True) > 0
         backbone = Backbone(model, Vocabulary(tokenizer))
         if is_new:
@@ -66,15 +67,3 @@ class Backbone:
             first_piece = self.vocabulary.pieces(tag.name.lower())[0]
             for matrix in self.embeddings, self.output_embeddings:
                 matrix[token] = matrix[first_piece]
-
-
-def _read_pretrained(folder: Path) -> tuple[T5ForConditionalGeneration, T5Tokenizer]:
-    check_backbone(folder, "t5", "t5-small, t5-base or a Flan-T5")
-    try:
-        with without_progress_bars():
-            model = T5ForConditionalGeneration.from_pretrained(
-                folder, use_safetensors=True, dtype=torch.float32
-            )
-    except (OSError, SafetensorError) as error:
-        raise AbsaError(f"{folder} has no readable safetensors weights: {error}") from error
-    return model, T5Tokenizer.from_pretrained(folder)

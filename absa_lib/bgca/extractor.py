@@ -11,10 +11,9 @@ from absa_lib.bgca.decoding import Output, TokenSet, greedy
 from absa_lib.bgca.grammar import SpanGrammar
 from absa_lib.bgca.linearize import linearize, openers, parse_tuple
 from absa_lib.bgca.windows import split_windows
-from absa_lib.locate import locate
+from absa_lib.locate import Place, locate
 from absa_lib.metrics import Score, score
-from absa_lib.schema import Label, Mention, Sentence, Span, Task
-from absa_lib.settings import Decoder
+from absa_lib.schema import Decoder, Label, Mention, Sentence, Task
 
 MAX_LABEL_TOKENS = 256  # twice the longest label in the benchmarks
 
@@ -48,13 +47,15 @@ class Extractor:
         """One result for each sentence, in order. A title turns the progress bar on."""
         vocabulary = self.backbone.vocabulary
         windows = [split_windows(sentence, vocabulary) for sentence in sentences]
-        parts = [window.sentence for of_one in windows for window in of_one]
-        results = iter(self._extract_windows(parts, title))
-        return [_merge([(w.first_word, next(results)) for w in of_one]) for of_one in windows]
+        distinct = {w.sentence.words: w.sentence for of_one in windows for w in of_one}
+        read = dict(zip(distinct, self._extract_windows([*distinct.values()], title), strict=True))
+        return [
+            _merge([(w.first_word, read[w.sentence.words]) for w in of_one]) for of_one in windows
+        ]
 
     def score(self, sentences: Sequence[Sentence], title: str | None = None) -> Score:
-        predicted = [extraction.labels for extraction in self.extract(sentences, title)]
-        return score(predicted, [sentence.labels for sentence in sentences])
+        predicted = [self.task.scored(found.labels) for found in self.extract(sentences, title)]
+        return score(predicted, [self.task.scored(sentence.labels) for sentence in sentences])
 
     def _extract_windows(self, windows: Sequence[Sentence], title: str | None) -> list[Extraction]:
         inputs = [self.backbone.vocabulary.encode(window.words) for window in windows]
@@ -102,18 +103,14 @@ class Extractor:
 
 
 def _merge(windows: Sequence[tuple[int, Extraction]]) -> Extraction:
-    """Join a sentence's windows. A tuple that two of them share is reported once."""
+    """Join a review's windows. A tuple that two of them share is reported once."""
     tuples: list[Found] = []
+    earlier: set[Place] = set()
     for first_word, extraction in windows:
-        earlier = {found.mention[:2] for found in tuples if found.mention}
-        for found in extraction.tuples:
-            mention = found.mention and _shift(found.mention, first_word)
-            if not mention or mention[:2] not in earlier:
-                tuples.append(found._replace(mention=mention))
+        moved = [
+            f._replace(mention=f.mention and f.mention.shifted(first_word))
+            for f in extraction.tuples
+        ]
+        tuples += [f for f in moved if not f.mention or f.mention[:2] not in earlier]
+        earlier |= {found.mention[:2] for found in moved if found.mention}
     return Extraction(tuples, all(extraction.well_formed for _, extraction in windows))
-
-
-def _shift(mention: Mention, by: int) -> Mention:
-    aspect, opinion, sentiment = mention
-    opinion = opinion and Span(opinion.start + by, opinion.end + by)
-    return Mention(Span(aspect.start + by, aspect.end + by), opinion, sentiment)

@@ -1,7 +1,7 @@
 """The span grammar: decoding that can only write whole tuples made of the sentence's own words.
 
     label := "[none]" END | tuple+ END
-    tuple := opening-tag span ["<opinion>" span]
+    tuple := opening-tag span ["<opinion>" (span | "[none]")]
 
 No place in the sentence is used twice, so a tuple repeats only as often as its terms do.
 """
@@ -26,11 +26,14 @@ class SpanGrammar:
 
     def __init__(self, words: Sequence[str], task: Task, vocabulary: Vocabulary) -> None:
         self._task, self._vocabulary = task, vocabulary
-        by_word = [vocabulary.pieces(word) for word in words]
+        # As an opinion, [none] is written like one more word after the sentence's last.
+        by_word = [*map(vocabulary.pieces, words), (vocabulary.tag_ids[Tag.NONE],)]
+        self._no_opinion = Span(len(words), len(words) + 1)
         self._pieces = [piece for pieces in by_word for piece in pieces]
         self._bounds = [0, *accumulate(map(len, by_word))]  # where each word's pieces begin
         self._spans = _all_spans(len(words))
-        self._places_per_aspect = len(self._spans) if task.has_opinion else 1
+        self._opinions = self._spans + (self._no_opinion,) * task.opinion_is_optional
+        self._places_per_aspect = len(self._opinions) if task.has_opinion else 1
         self.mentions: list[Mention] = []  # the tuples that are complete so far
         self._walk = self._label()
         self.allowed = next(self._walk)
@@ -57,7 +60,7 @@ class SpanGrammar:
 
     def _terms(self, closers: set[int]) -> Generator[set[int], int, tuple[Place, int]]:
         """Write an aspect, and an opinion if the task has one, at a place that is still free."""
-        taken = {(mention.aspect, mention.opinion) for mention in self.mentions}
+        taken = {(m.aspect, m.opinion or self._no_opinion) for m in self.mentions}
         uses = Counter(aspect for aspect, _ in taken)
         aspects = [span for span in self._spans if uses.get(span, 0) < self._places_per_aspect]
         if not self._task.has_opinion:
@@ -65,9 +68,11 @@ class SpanGrammar:
             return (aspects[0], None), closer
 
         aspects, _ = yield from self._span(aspects, {self._vocabulary.tag_ids[Tag.OPINION]})
-        opinions = [span for span in self._spans if any((a, span) not in taken for a in aspects)]
+        opinions = [o for o in self._opinions if any((a, o) not in taken for a in aspects)]
         opinions, closer = yield from self._span(opinions, closers)
-        free = (place for place in product(aspects, opinions) if place not in taken)
+        free = [place for place in product(aspects, opinions) if place not in taken]
+        if opinions == [self._no_opinion]:
+            return (free[0][0], None), closer
         return min(free, key=distance), closer
 
     def _span(

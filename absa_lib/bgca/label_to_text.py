@@ -78,6 +78,7 @@ def generate(
     pseudo_labels: Stored,
     target: Sequence[Sentence],
     task: Task,
+    writes_empty: bool,
     seed: int,
     hardware: Hardware,
 ) -> None:
@@ -85,7 +86,7 @@ def generate(
     prompts = {
         row: prompt(labels, target[row], task, chance)
         for row, labels in enumerate(read_pseudo_labels(pseudo_labels))
-        if labels is not None
+        if labels or (labels == [] and writes_empty)
     }
     backbone = Backbone.load(model.folder, hardware.device)
     written = write_sentences(backbone, list(prompts.values()), "generation")

@@ -39,8 +39,8 @@ def linearize(labels: Iterable[Label], task: Task) -> list[Symbol]:
     symbols: list[Symbol] = []
     for aspect, opinion, sentiment in labels:
         symbols += [opener_of[sentiment], *aspect.split(" ")]
-        if opinion:
-            symbols += [Tag.OPINION, *opinion.split(" ")]
+        if task.has_opinion:
+            symbols += [Tag.OPINION, *(opinion.split(" ") if opinion else [Tag.NONE])]
     return symbols or [Tag.NONE]
 
 
@@ -63,6 +63,8 @@ def parse_tuple(symbols: Sequence[Symbol], task: Task) -> Label | None:
         return None
     middle = rest.index(Tag.OPINION)
     aspect, opinion = rest[:middle], rest[middle + 1 :]
+    if aspect and opinion == [Tag.NONE] and task.opinion_is_optional:
+        return Label(show(aspect), None, sentiment)
     return Label(show(aspect), show(opinion), sentiment) if aspect and opinion else None
 
 

@@ -1,25 +1,24 @@
 """BGCA from end to end. Every step is a stored stage, so a second run picks up where one ended."""
 
-import logging
 from collections.abc import Sequence
 from functools import cached_property
 
+from absa_lib.bgca import effort
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.extractor import Extractor
-from absa_lib.bgca.filtering import Pair, filter_pairs, funnel, read_pairs
+from absa_lib.bgca.filtering import Pair, filter_pairs, read_pairs
+from absa_lib.bgca.final_training import train_final
 from absa_lib.bgca.label_to_text import generate, train_label_to_text
-from absa_lib.bgca.text_to_label import pseudo_label, train_text_to_label
-from absa_lib.data.splits import train_and_dev
+from absa_lib.bgca.text_to_label import Recipe, pseudo_label, train_text_to_label
+from absa_lib.data.splits import sentences_to_learn, train_and_dev
 from absa_lib.errors import AbsaError
 from absa_lib.hardware import choose_hardware
 from absa_lib.pretrained import find_backbone
 from absa_lib.schema import Corpus, Sentence
 from absa_lib.settings import Settings
-from absa_lib.store import Stored, run_stage
+from absa_lib.store import Stage, Stored
 from absa_lib.text import join_words
 from absa_lib.training import Schedule
-
-log = logging.getLogger(__name__)
 
 
 class Pipeline:
@@ -27,7 +26,8 @@ class Pipeline:
 
     def __init__(self, source: Corpus, settings: Settings) -> None:
         self.task, self.settings = source.task, settings
-        self.train, self.dev = train_and_dev(source, settings.hold_out_dev)
+        splits = train_and_dev(source, settings.hold_out_dev)
+        self.train, self.dev = (sentences_to_learn(rows, settings.train_space) for rows in splits)
         self.hardware = choose_hardware(settings.device)
         self.pretrained = find_backbone(settings.backbone)
         self.schedules = [
@@ -37,17 +37,26 @@ class Pipeline:
             for n in settings.epochs
         ]
 
-    def source_only(self) -> Stored:
-        return self.text_to_label(self.pretrained, self.train, self.schedules[0])
+    def source_only(self) -> Stage:
+        return self.text_to_label(self.pretrained, self.schedules[0])
 
     def adapt(self, target: Sequence[Sentence]) -> "Adaptation":
         return Adaptation(self, target)
 
-    def text_to_label(self, start: Stored, train: Sequence[Sentence], schedule: Schedule) -> Stored:
-        task, decoder, hardware = self.task, self.settings.decoder, self.hardware
-        return run_stage(
-            train_text_to_label, start, train, self.dev, task, decoder, schedule, hardware
-        )
+    def text_to_label(self, start: Stored, schedule: Schedule) -> Stage:
+        work = self.effort_of(self.train, schedule)
+        return Stage(work, train_text_to_label, start, self.train, self.recipe(schedule))
+
+    def recipe(self, schedule: Schedule) -> Recipe:
+        return Recipe(self.dev, self.task, self.settings.decoder, schedule, self.hardware)
+
+    def effort_of(self, train: Sequence[Sentence], schedule: Schedule) -> float:
+        choosing = min(schedule.epochs, schedule.candidates) * effort.reading(self.dev)
+        return effort.training(train, self.task, schedule.epochs) + choosing
+
+    def measure_pace(self) -> float:
+        backbone, schedule = self.backbone(self.pretrained), self.schedules[0]
+        return effort.measure_pace(backbone, self.train, self.task, schedule, self.hardware)
 
     def backbone(self, model: Stored) -> Backbone:
         return Backbone.load(model.folder, self.hardware.device)
@@ -57,57 +66,63 @@ class Pipeline:
 
 
 class Adaptation:
-    """The six stages, for one target. Each runs when it, or a later one, is first asked for."""
+    """The six stages, for one target. Each runs when its result, or a later one, is asked for."""
 
     def __init__(self, pipeline: Pipeline, target: Sequence[Sentence]) -> None:
-        self.target = [join_words(s.words) for s in target if s.words]  # the words, and no labels
+        sentences = (sentence for row in target for sentence in row.parts().values())
+        self.target = [join_words(s.words) for s in sentences if s.words]  # and no labels
         if not self.target:
             raise AbsaError("the target holds no text to adapt to")
         self.pipeline, self._task, self._hardware = pipeline, pipeline.task, pipeline.hardware
-        self._decoder, self._seed = pipeline.settings.decoder, pipeline.settings.seed
+        self._settings = pipeline.settings
+        self._writes_empty = pipeline.settings.empty_labels != "none"
 
     @cached_property
-    def source_only(self) -> Stored:
+    def source_only(self) -> Stage:
         return self.pipeline.source_only()
 
     @cached_property
-    def pseudo_labels(self) -> Stored:
-        model = self.source_only
-        return run_stage(
-            pseudo_label, model, self.target, self._task, self._decoder, self._hardware
+    def pseudo_labels(self) -> Stage:
+        inputs = self.source_only, self.target, self._task, self._settings.decoder
+        return Stage(effort.reading(self.target), pseudo_label, *inputs, self._hardware)
+
+    @cached_property
+    def writer(self) -> Stage:
+        train = [s for s in self.pipeline.train if s.mentions or self._writes_empty]
+        start, schedule = self.start_after(self.source_only), self.pipeline.schedules[1]
+        work = effort.training_to_write(train, self._task, schedule.epochs)
+        return Stage(work, train_label_to_text, start, train, self._task, schedule, self._hardware)
+
+    @cached_property
+    def generated(self) -> Stage:
+        inputs = self.writer, self.pseudo_labels, self.target, self._task
+        options = self._writes_empty, self._settings.seed, self._hardware
+        return Stage(effort.writing(self.target), generate, *inputs, *options)
+
+    @cached_property
+    def filtered(self) -> Stage:
+        inputs = self.source_only, self.pseudo_labels, self.generated, self._task
+        options = self._settings.decoder, self._settings.empty_labels, self._hardware
+        return Stage(
+            effort.KEPT_SHARE * effort.reading(self.target), filter_pairs, *inputs, *options
         )
 
     @cached_property
-    def writer(self) -> Stored:
-        start, train, schedule = self.source_only, self.pipeline.train, self.pipeline.schedules[1]
-        return run_stage(train_label_to_text, start, train, self._task, schedule, self._hardware)
-
-    @cached_property
-    def generated(self) -> Stored:
-        labels, model = self.pseudo_labels, self.writer
-        return run_stage(
-            generate, model, labels, self.target, self._task, self._seed, self._hardware
-        )
-
-    @cached_property
-    def filtered(self) -> Stored:
-        inputs = self.source_only, self.pseudo_labels, self.generated
-        return run_stage(filter_pairs, *inputs, self._task, self._decoder, self._hardware)
+    def adapted(self) -> Stage:
+        pipeline, schedule = self.pipeline, self.pipeline.schedules[2]
+        inputs = self.start_after(self.writer), pipeline.train, self.filtered
+        return Stage(self.final_effort(), train_final, *inputs, pipeline.recipe(schedule))
 
     @cached_property
     def pairs(self) -> list[Pair]:
         """One for each target sentence, with its verdict."""
-        pairs = read_pairs(self.filtered)
-        log.info("Filter: %s", ", ".join(f"{n} {what}" for what, n in funnel(pairs).items()))
-        return pairs
+        return read_pairs(self.filtered)
 
-    @cached_property
-    def adapted(self) -> Stored:
-        kept = [pair.as_sentence() for pair in self.pairs if pair.verdict == "kept"]
-        source, schedule = self.pipeline.train, self.pipeline.schedules[2]
-        return self.pipeline.text_to_label(self.writer, [*source, *kept], schedule)
+    def start_after(self, training: Stage) -> Stored:
+        """The model is shared: each training goes on from the one before."""
+        return training
 
-    @property
-    def stages(self) -> list[Stored]:
-        first_three = self.source_only, self.pseudo_labels, self.writer
-        return [*first_three, self.generated, self.filtered, self.adapted]
+    def final_effort(self, share_of_target: float = effort.KEPT_SHARE) -> float:
+        schedule = self.pipeline.schedules[2]
+        new = share_of_target * effort.training(self.target, self._task, schedule.epochs)
+        return self.pipeline.effort_of(self.pipeline.train, schedule) + new

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.extractor import Extractor
@@ -12,8 +13,7 @@ from absa_lib.bgca.vocabulary import Vocabulary
 from absa_lib.errors import AbsaError
 from absa_lib.files import read_json, write_json
 from absa_lib.hardware import Hardware
-from absa_lib.schema import Label, Sentence, Task
-from absa_lib.settings import Decoder
+from absa_lib.schema import Decoder, Label, Sentence, Task
 from absa_lib.store import Stored, Workspace
 from absa_lib.training import Schedule, Trainer
 
@@ -22,28 +22,32 @@ MAX_TRAINING_TOKENS = 256
 PseudoLabel = list[Label] | None  # None where the decoder's output was malformed
 
 
+class Recipe(NamedTuple):
+    """How text-to-label is trained, whatever it starts from and whatever it is trained on."""
+
+    dev: Sequence[Sentence]  # chooses the checkpoint
+    task: Task
+    decoder: Decoder
+    schedule: Schedule
+    hardware: Hardware
+
+
 def text_to_label_example(sentence: Sentence, task: Task, vocabulary: Vocabulary) -> Example:
     label = linearize(sentence.distinct_labels, task)
     example = Example(vocabulary.encode(sentence.words), vocabulary.encode(label))
     if max(map(len, example)) > MAX_TRAINING_TOKENS:
         raise AbsaError(
-            f"the training sentence that begins {sentence.text[:50]!r}, or its label, is longer "
-            f"than {MAX_TRAINING_TOKENS} tokens: split it into shorter sentences"
+            f"the training sentence that begins {' '.join(sentence.words)[:50]!r}, or its label, "
+            f"is longer than {MAX_TRAINING_TOKENS} tokens: split it into shorter sentences"
         )
     return example
 
 
 def train_text_to_label(
-    workspace: Workspace,
-    start: Stored,
-    train: Sequence[Sentence],
-    dev: Sequence[Sentence],
-    task: Task,
-    decoder: Decoder,
-    schedule: Schedule,
-    hardware: Hardware,
+    workspace: Workspace, start: Stored, train: Sequence[Sentence], recipe: Recipe
 ) -> None:
-    """The first training, and on more data the final one. ``dev`` chooses the checkpoint."""
+    """The first training, and on more data the final one."""
+    dev, task, decoder, schedule, hardware = recipe
     backbone = Backbone.load(start.folder, hardware.device)
     examples = [text_to_label_example(sentence, task, backbone.vocabulary) for sentence in train]
     extractor = Extractor(backbone, task, decoder)

@@ -1,11 +1,12 @@
-"""Reading a long sentence to its end, in overlapping windows, instead of truncating it."""
+"""Reading a review to its end: sentence by sentence, and a long one in overlapping windows."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
 from absa_lib.bgca.vocabulary import Vocabulary
-from absa_lib.schema import Sentence
+from absa_lib.schema import Sentence, Span
 
 WINDOW_TOKENS = 128  # the paper's input length, end token included
 OVERLAP_TOKENS = 32  # a tuple no wider than this lies whole in some window
@@ -16,13 +17,21 @@ class Window(NamedTuple):
     sentence: Sentence
 
 
-def split_windows(sentence: Sentence, vocabulary: Vocabulary) -> list[Window]:
-    """Cut between words. Nearly every sentence is one window."""
+def split_windows(review: Sentence, vocabulary: Vocabulary) -> list[Window]:
+    """Cut between sentences, and inside the few that do not fit, between words."""
+    return [
+        Window(first_word + words.start, sentence.cut(words))
+        for first_word, sentence in review.unlabelled().parts().items()
+        for words in _spans_that_fit(sentence, vocabulary)
+    ]
+
+
+def _spans_that_fit(sentence: Sentence, vocabulary: Vocabulary) -> Iterator[Span]:
     bounds = [0, *accumulate(len(vocabulary.pieces(word)) for word in sentence.words)]
-    windows, start = [], 0
+    start = 0
     while True:
         end = bisect_right(bounds, bounds[start] + WINDOW_TOKENS - 1) - 1
-        windows.append(Window(start, Sentence(sentence.text, sentence.offsets[start:end])))
+        yield Span(start, end)
         if end == len(sentence.words):
-            return windows
+            return
         start = bisect_left(bounds, bounds[end] - OVERLAP_TOKENS)

@@ -1,4 +1,4 @@
-"""The two papers' benchmark files: their names, and their checked download."""
+"""The benchmark files: their names, and their checked download."""
 
 import os
 from pathlib import Path
@@ -15,6 +15,8 @@ BASE_URLS = {
     "44c0a1156aaacdedef6622493c12afd5764fcbaa/data/",
     "entire-space": "https://raw.githubusercontent.com/l294265421/entire-space-aste/"
     "e725c3e1a09a81f9f83e009e3c1e2a4935143889/data/ASOTE-v2/",
+    "other/dmaste-beauty": "https://raw.githubusercontent.com/NJUNLP/DMASTE/"
+    "1be462cd7dd1479b314cc85234a59e8bc7cdf89b/dataset/beauty/",
 }
 CHECKSUMS = dict(
     line.split() for line in Path(__file__).with_suffix(".sha256").read_text("utf-8").splitlines()
@@ -22,11 +24,13 @@ CHECKSUMS = dict(
 ASPECT_DOMAINS = ("laptop", "rest", "device", "service")
 OPINION_DOMAINS = ("laptop14", "rest14", "rest15", "rest16")
 ENTIRE_SPACE_DOMAINS = ("laptop14-e", "rest14-e", "rest15-e", "rest16-e")
+REVIEW_DOMAIN = "dmaste-beauty"  # whole reviews, in a domain that neither paper used
+_FULLY_LABELLED = (*ENTIRE_SPACE_DOMAINS, REVIEW_DOMAIN)
 _DOMAINS_OF = {
-    "ate": ASPECT_DOMAINS,
-    "uabsa": ASPECT_DOMAINS,
-    "aope": OPINION_DOMAINS,
-    "aste": OPINION_DOMAINS,
+    "ate": ASPECT_DOMAINS + _FULLY_LABELLED,
+    "uabsa": ASPECT_DOMAINS + _FULLY_LABELLED,
+    "aope": OPINION_DOMAINS + _FULLY_LABELLED,
+    "aste": OPINION_DOMAINS + _FULLY_LABELLED,
     "towe": ENTIRE_SPACE_DOMAINS,
 }
 
@@ -38,6 +42,8 @@ def benchmark_file(domain: str, split: str, task: Task) -> Path:
             f"{domain} is not a benchmark for {task.name}: "
             f"set the task to {tasks}, or choose from {', '.join(_DOMAINS_OF[task.name])}"
         )
+    if domain == REVIEW_DOMAIN:
+        return fetch(f"other/{domain}/{split}.txt")
     if domain in ENTIRE_SPACE_DOMAINS:
         folder = domain.removesuffix("-e").replace("laptop", "lapt")
         return fetch(f"entire-space/{folder}/asote_gold_standard/{split}.txt")
@@ -48,8 +54,8 @@ def benchmark_file(domain: str, split: str, task: Task) -> Path:
 
 def fetch(name: str) -> Path:
     """Find a file under ``ABSA_DATA_DIR`` if that is set; otherwise download it, once."""
-    collection, _, rest = name.partition("/")
-    url, checksum = BASE_URLS[collection] + rest, CHECKSUMS[name]
+    (collection,) = filter(name.startswith, BASE_URLS)
+    url, checksum = BASE_URLS[collection] + name.removeprefix(f"{collection}/"), CHECKSUMS[name]
     if offline := os.environ.get("ABSA_DATA_DIR"):
         path = Path(offline).expanduser() / name
         if not path.is_file() or sha256(path) != checksum:

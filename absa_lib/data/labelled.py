@@ -1,145 +1,135 @@
-"""The labelled formats, each with one sentence a line.
+"""Telling a labelled file's format, and taking from it what a task can use."""
 
-tagged      raw sentence####The=O fan=T-NEG is=O loud=O
-indexed     The fan is loud####[([1], [3], 'NEG')]
-JSON Lines  {"text": "The fan is loud", "tuples": [{"aspect": {"start": 4, "end": 7}, ...}]}
-
-The entire-space sets have a line for each aspect instead, and serve TOWE.
-
-            {"words": ["The", "fan", ...], "aspect_term": {"start": 1, "end": 2}, "opinions": [...]}
-"""
-
-import ast
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, cast
 
-from absa_lib.data.entire_space import parse_aspect_row
-from absa_lib.data.lines import check_text, json_object, parse_lines
+from absa_lib.data import tables
+from absa_lib.data.columns import Layout
+from absa_lib.data.formats import towe_tsv
+from absa_lib.data.formats.annotated import Annotated, Annotation
+from absa_lib.data.formats.corrected import parse_prediction, read_prediction_table
+from absa_lib.data.formats.entire_space import parse_aspect_row
+from absa_lib.data.formats.semeval import read_semeval
+from absa_lib.data.formats.word_lines import LABELLED_LINE, parse_word_line
+from absa_lib.data.lines import first_line, json_object, parse_lines
 from absa_lib.errors import AbsaError
-from absa_lib.schema import Mention, Sentence, Sentiment, Span, Task
-from absa_lib.text import join_words, split_words
+from absa_lib.schema import TASKS, Mention, Sentence, Sentiment, Task
 
-_SENTIMENTS: dict[str, Sentiment] = {"POS": "positive", "NEU": "neutral", "NEG": "negative"}
-_TAGS = {"O": None} | {f"T-{code}": sentiment for code, sentiment in _SENTIMENTS.items()}
+log = logging.getLogger(__name__)
+
+_XML_STARTS = ("<?xml", "<sentences", "<Reviews")
 
 
-def read_labelled(path: Path, task: Task) -> list[Sentence]:
-    def parse_for_task(line: str) -> Sentence:
-        sentence = parse_line(line, task.aspect_is_given)
-        if not sentence.words:
-            raise ValueError("the sentence is empty")
-        if task.has_sentiment and not all(mention.sentiment for mention in sentence.mentions):
-            raise ValueError(f"a tuple has no sentiment, which {task.name} needs; try aope or ate")
-        return sentence
+class Labelled(NamedTuple):
+    task: Task
+    rows: list[Sentence]
+    left_out: Counter[str]  # the tuples that the task cannot use, by their reason
 
-    sentences = parse_lines(path, parse_for_task)
-    if not sentences:
+
+def read_labelled(path: Path, task: Task, layout: Layout, or_simpler: bool = False) -> Labelled:
+    """With ``or_simpler``, a file that lacks one of the task's elements is read without it."""
+    rows = list(read_annotated(path, layout))
+    if not any(row.sentence.offsets for row in rows):
         raise AbsaError(f"{path} holds no sentences")
-    mentions = [mention for sentence in sentences for mention in sentence.mentions]
-    if task.has_opinion and mentions and not any(mention.opinion for mention in mentions):
-        raise AbsaError(f"{path} has no opinion terms, which {task.name} needs; try uabsa or ate")
-    if task.aspect_is_given and not mentions:
-        raise AbsaError(f"{path} has no aspects, which {task.name} needs")
-    return [row for sentence in sentences for row in task.rows(sentence)]
+    task = _task_served(path, [a for row in rows for a in row.annotations], task, or_simpler)
+    if not task.has_opinion:
+        rows = list(map(_with_aspect_polarity, rows))
+    if not task.aspect_is_given:
+        rows = _join_aspects(rows)
+    left_out: Counter[str] = Counter()
+    sentences = [_usable(path, row, task, left_out) for row in rows]
+    return Labelled(task, [row for sentence in sentences for row in task.rows(sentence)], left_out)
 
 
-def parse_line(line: str, aspect_is_given: bool = False) -> Sentence:
-    """Read a line in any of the formats, or raise ValueError with the cause."""
+def read_annotated(path: Path, layout: Layout) -> Iterator[Annotated]:
+    first = "" if path.suffix.lower() == ".xlsx" else first_line(path, layout.encoding)
+    if first.startswith(_XML_STARTS):
+        return read_semeval(path, layout.encoding)
+    if towe_tsv.is_header(first):
+        return towe_tsv.read_towe_tsv(path, layout.encoding)
+    if path.suffix.lower() in tables.SUFFIXES:
+        return read_prediction_table(path, layout)
+    return parse_lines(path, _parse_line, layout.encoding)
+
+
+def begins_with_labels(path: Path, encoding: str | None) -> bool:
+    first = first_line(path, encoding)
+    return first.startswith((*_XML_STARTS, '{"')) or bool(LABELLED_LINE.search(first))
+
+
+def _parse_line(line: str) -> Annotated:
     if line.lstrip().startswith('{"') or line.rstrip().endswith("}"):
         row = json_object(line)
         if "words" not in row or "text" in row:
-            return _parse_json(row)
-        if not aspect_is_given:
-            raise ValueError("a line for each aspect serves only TOWE; set the task to towe")
-        return parse_aspect_row(row)
-    text, separator, labels = line.rpartition("####")
-    if not separator:
-        raise ValueError("no labels; write words####labels, or a JSON object with text and tuples")
-    if labels.lstrip().startswith("[") and "=" not in labels:
-        return _parse_indexed(text, labels.strip())
-    return _parse_tagged(labels)
+            return parse_prediction(row)
+        annotated = parse_aspect_row(row)
+    else:
+        annotated = parse_word_line(line)
+    if not annotated.sentence.offsets:
+        raise ValueError("the sentence is empty")
+    return annotated
 
 
-def _parse_tagged(tagged: str) -> Sentence:
-    words, sentiments = [], []
-    for item in tagged.split():
-        if item in ("=O", "."):  # slips in six benchmark lines, which hold no tagged word
-            continue
-        word, _, tag = item.rpartition("=")
-        if not word or tag not in _TAGS:
-            raise ValueError(f"{item!r} is not word=TAG, with a tag from {', '.join(_TAGS)}")
-        words.append(word)
-        sentiments.append(_TAGS[tag])
+def _task_served(path: Path, found: Sequence[Annotation], task: Task, or_simpler: bool) -> Task:
+    if task.aspect_is_given and not found:
+        raise AbsaError(f"{path} has no aspects, which {task.name} needs")
+    has_opinion = task.has_opinion and (not found or any(a.opinion for a in found))
+    has_sentiment = task.has_sentiment and (not found or any(a.polarity for a in found))
+    if (has_opinion, has_sentiment) == (task.has_opinion, task.has_sentiment):
+        return task
+    (simpler,) = (
+        t
+        for t in TASKS.values()
+        if (t.has_opinion, t.has_sentiment) == (has_opinion, has_sentiment)
+    )
+    lack = f"{path} has no {'opinion terms' if task.has_opinion > has_opinion else 'sentiments'}"
+    if not or_simpler or task.aspect_is_given:
+        raise AbsaError(f"{lack}, which {task.name} needs; try {simpler.name}")
+    log.warning("%s, so the task is %s", lack, simpler.name)
+    return simpler
 
-    # Like the paper's authors, read tagged neighbours as one aspect, with the last sentiment.
+
+def _with_aspect_polarity(row: Annotated) -> Annotated:
+    if not row.aspect_polarity:
+        return row
+    return row._replace(
+        annotations=[Annotation(row.annotations[0].aspect, None, row.aspect_polarity)]
+    )
+
+
+def _join_aspects(rows: Iterable[Annotated]) -> list[Annotated]:
+    """One row for each sentence, where the file has one for each aspect."""
+    groups: dict[object, list[Annotated]] = {}
+    for number, row in enumerate(rows):
+        groups.setdefault(row.sentence.words if row.is_one_aspect else number, []).append(row)
+    return [_joined(group) if group[0].is_one_aspect else group[0] for group in groups.values()]
+
+
+def _joined(rows: Sequence[Annotated]) -> Annotated:
+    """A few aspects are listed twice, once with an opinion and once without. The opinion wins."""
+    by_place = {found[:2]: found for row in rows for found in row.annotations}
+    with_opinion = {found.aspect for found in by_place.values() if found.opinion}
+    kept = [a for a in by_place.values() if a.opinion or a.aspect not in with_opinion]
+    return rows[0]._replace(annotations=sorted(kept, key=lambda found: found[:2]))
+
+
+def _usable(path: Path, row: Annotated, task: Task, left_out: Counter[str]) -> Sentence:
     mentions = []
-    for is_aspect, run in groupby(range(len(words)), key=lambda i: sentiments[i] is not None):
-        if is_aspect:
-            indices = list(run)
-            span = Span(indices[0], indices[-1] + 1)
-            mentions.append(Mention(span, None, sentiments[indices[-1]]))
-    return replace(join_words(words), mentions=tuple(mentions))
-
-
-def _parse_indexed(text: str, listed: str) -> Sentence:
-    words = text.split()
-    try:
-        tuples = list(ast.literal_eval(listed))  # reads literals, and runs nothing
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        raise ValueError("the labels are not a list such as [([1], [3], 'NEG')]") from None
-    mentions = tuple(_indexed_mention(item, len(words)) for item in tuples)
-    return replace(join_words(words), mentions=mentions)
-
-
-def _indexed_mention(item: object, length: int) -> Mention:
-    match item:
-        case (aspect, opinion):
-            sentiment = None
-        case (aspect, opinion, str(code)) if code in _SENTIMENTS:
-            sentiment = _SENTIMENTS[code]
-        case _:
-            raise ValueError(f"{item!r} is not (aspect, opinion), with or without POS, NEU or NEG")
-    return Mention(_indexed_span(aspect, length), _indexed_span(opinion, length), sentiment)
-
-
-def _indexed_span(indices: object, length: int) -> Span:
-    match indices:
-        case [int(start), *rest]:
-            end = start + 1 + len(rest)
-            if start >= 0 and end <= length and rest == list(range(start + 1, end)):
-                return Span(start, end)
-    raise ValueError(f"{indices!r} is not a run of word indices between 0 and {length - 1}")
-
-
-def _parse_json(row: dict[str, Any]) -> Sentence:
-    sentence = split_words(check_text(row.get("text"), "text"))
-    tuples = row.get("tuples")
-    if not isinstance(tuples, list) or not all(isinstance(item, dict) for item in tuples):
-        raise ValueError("'tuples' must be a list of objects, and [] where there are none")
-    return replace(sentence, mentions=tuple(_json_mention(item, sentence) for item in tuples))
-
-
-def _json_mention(item: dict[str, Any], sentence: Sentence) -> Mention:
-    if unknown := item.keys() - {"aspect", "opinion", "sentiment", "confidence"}:
-        raise ValueError(f"unknown key {min(unknown)!r}; use aspect, opinion and sentiment")
-    sentiment = item.get("sentiment")
-    if sentiment not in (None, *_SENTIMENTS.values()):
-        raise ValueError(f"the sentiment {sentiment!r} is not positive, neutral or negative")
-    opinion = None if item.get("opinion") is None else _json_span(item["opinion"], sentence)
-    return Mention(_json_span(item.get("aspect"), sentence), opinion, sentiment)
-
-
-def _json_span(term: Any, sentence: Sentence) -> Span:
-    match term:
-        case {"start": int(start), "end": int(end)}:
-            text = sentence.text[start:end]
-        case _:
-            raise ValueError(f"the term {term!r} needs whole numbers as its 'start' and 'end'")
-    if term.get("text", text) != text:
-        raise ValueError(f"characters {start} to {end} are {text!r}, not {term['text']!r}")
-    inside = [i for i, word in enumerate(sentence.offsets) if start <= word.start < end]
-    if not inside or sentence.characters(span := Span(inside[0], inside[-1] + 1)) != (start, end):
-        raise ValueError(f"{text!r}, at {start} to {end}, does not start and end with a whole word")
-    return span
+    for aspect, opinion, polarity, _ in row.annotations:
+        if aspect is None:
+            left_out["implicit_aspect"] += 1
+        elif task.has_sentiment and polarity == "conflict":
+            left_out["conflict"] += 1
+        elif task.has_sentiment and not polarity:
+            raise AbsaError(
+                f"{path}: {row.sentence.term(aspect)!r} in {row.sentence.text[:60]!r} has no "
+                f"sentiment, which {task.name} needs"
+            )
+        else:
+            sentiment = cast(Sentiment, polarity) if task.has_sentiment else None
+            mentions.append(Mention(aspect, opinion, sentiment))
+    return replace(row.sentence, mentions=tuple(mentions))

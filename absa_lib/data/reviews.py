@@ -1,111 +1,98 @@
-"""Unlabelled reviews from a user's file: one result row for every row read."""
+"""Unlabelled reviews, from a file or from Python: one for every row, read as it is needed."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from absa_lib.data.labelled import parse_line
-from absa_lib.data.lines import check_text, json_object, parse_lines, read_lines
+from absa_lib.data import tables
+from absa_lib.data.columns import Columns, Layout
+from absa_lib.data.labelled import begins_with_labels, read_annotated
+from absa_lib.data.lines import at_line, check_text, json_object, parse_lines
 from absa_lib.errors import AbsaError
-from absa_lib.files import read_text
 
-TEXT_COLUMNS = ("text", "review", "review_text", "content", "comment", "body", "sentence")
-_LABELLED_LINE = re.compile(r"####\s*(\[\s*[(\]]|\S+=(O|T-))")
+_KINDS = ".csv, .tsv, .xlsx, .jsonl or .txt"
 
 
 class Review(NamedTuple):
     text: str
-    id: object = None  # the row's "id", passed through unchanged
+    id: object = None  # passed through unchanged
     aspect: str = ""  # what a TOWE tagger is asked about
 
 
-def as_reviews(texts: str | Iterable[object], what: str = "text") -> list[Review]:
-    reviews = []
-    for row, text in enumerate([texts] if isinstance(texts, str) else texts):
-        if not isinstance(text, str):
-            raise AbsaError(f"{what} {row} is {text!r}, not a string: use '' for a missing one")
-        reviews.append(Review(text))
-    return reviews
-
-
-def read_reviews(
-    path: Path, text_column: str | None = None, aspect_column: str | None = None
+def as_reviews(
+    texts: str | Iterable[object], layout: Layout = Layout(), what: str = "text"
 ) -> list[Review]:
-    """Aspects are read only where their column is named."""
-    match path.suffix.lower():
-        case ".csv" | ".tsv":
-            return _read_table(path, text_column, aspect_column)
-        case ".jsonl":
-            return parse_lines(path, lambda line: _json_review(line, text_column, aspect_column))
-        case ".txt" if aspect_column:
-            raise AbsaError(f"{path} has no aspect column: use a .csv, .tsv or .jsonl file")
-        case ".txt":
-            return _read_plain(path)
-    raise AbsaError(f"{path}: cannot read this kind of file; save it as .csv, .tsv, .jsonl or .txt")
+    """One string, several, or a pandas Series or DataFrame, in which a missing value is blank."""
+    import pandas as pd  # slow to import, and the command line has no need of it
 
-
-def _read_plain(path: Path) -> list[Review]:
-    lines = read_lines(path)
-    if _LABELLED_LINE.search(next(filter(str.strip, lines), "")):
-        # In a benchmark's format, the labels must not reach the model as part of the text.
-        return [Review(sentence.text) for sentence in parse_lines(path, parse_line)]
-    return [Review(line) for line in lines]
-
-
-def _json_review(line: str, text_column: str | None, aspect_column: str | None) -> Review:
-    row = json_object(line)
-
-    def cell(what: str, column: str | None) -> str:
-        key = list(row)[_find_column(list(row), what, column)]
-        return "" if row[key] is None else check_text(row[key], key)
-
-    aspect = cell("aspect", aspect_column) if aspect_column else ""
-    return Review(cell("text", text_column), row.get("id"), aspect)
-
-
-def _read_table(path: Path, text_column: str | None, aspect_column: str | None) -> list[Review]:
-    text = read_text(path)
-    first_line = re.split("[\r\n]", text, maxsplit=1)[0]
-    delimiter = "\t" if path.suffix.lower() == ".tsv" else max(",;\t", key=first_line.count)
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
-    reviews, line = [], 1
     try:
-        header = next(rows, [])
-        text_at = _find_column(header, "text", text_column)
-        aspect_at = _find_column(header, "aspect", aspect_column) if aspect_column else None
-        id_at = next((at for at, name in enumerate(header) if _plain(name) == "id"), None)
-        line = rows.line_num + 1
-        for row in rows:
-            if any(row[len(header) :]):
-                raise ValueError(f"more cells than columns; quote text that holds {delimiter!r}")
-            if row or len(header) == 1:  # a blank line is a blank review only in a lone column
-                cells = row + [""] * len(header)
-                identifier = None if id_at is None else cells[id_at]
-                aspect = "" if aspect_at is None else cells[aspect_at]
-                reviews.append(Review(cells[text_at], identifier, aspect))
-            line = rows.line_num + 1
-    except csv.Error as error:
-        raise AbsaError(f"{path}, line {line}: {error}; check this row's quotes") from None
+        if isinstance(texts, pd.DataFrame):
+            cells = texts.astype(object).where(texts.notna(), None).to_numpy().tolist()
+            columns = _Places.of(Columns(list(map(str, texts.columns)), layout))
+            return list(map(columns.review, cells))
+        if layout.text_column or layout.id_column:
+            raise ValueError("only a DataFrame or a file has columns to name")
+        if isinstance(texts, pd.Series):
+            texts = texts.astype(object).fillna("")
+        return list(map(Review, _strings(texts, what)))
     except ValueError as error:
-        raise AbsaError(f"{path}, line {line}: {error}") from None
-    return reviews
+        raise AbsaError(str(error).replace("--", "").replace("-column", "_column=")) from None
 
 
-def _find_column(names: Sequence[str], what: str, chosen: str | None) -> int:
-    wanted = (_plain(chosen),) if chosen else TEXT_COLUMNS
-    matches = [at for at, name in enumerate(names) if _plain(name) in wanted]
-    if len(matches) != 1:
-        listed = ", ".join(repr(name[:30]) for name in names) or "none"
-        problem = "several columns could be" if matches else "no column is named as"
-        raise ValueError(
-            f"{problem} the {what} (found: {listed}); name one with --{what}-column, "
-            "and in a table keep the header on the first line"
-        )
-    return matches[0]
+def _strings(values: str | Iterable[object], what: str) -> Iterator[str]:
+    for row, value in enumerate([values] if isinstance(values, str) else values):
+        if not isinstance(value, str):
+            raise AbsaError(f"{what} {row} is {value!r}, not a string: use '' for a missing one")
+        yield check_text(value, f"{what} {row}")
 
 
-def _plain(name: str) -> str:
-    return name.strip().lower().replace(" ", "_")
+def read_reviews(path: Path, layout: Layout = Layout()) -> Iterator[Review]:
+    """Aspects are read only where their column is named."""
+    suffix = path.suffix.lower()
+    if suffix in tables.SUFFIXES:
+        return _read_table(path, layout)
+    if suffix in (".jsonl", ".ndjson"):
+        return parse_lines(path, lambda line: _json_review(line, layout), layout.encoding)
+    if suffix not in (".txt", ".xml", ".gold"):
+        raise AbsaError(f"{path}: cannot read this kind of file; save it as {_KINDS}")
+    if layout.text_column or layout.id_column or layout.aspect_column:
+        raise AbsaError(f"{path} has no columns: use a .csv, .tsv, .xlsx or .jsonl file")
+    if suffix != ".txt" or begins_with_labels(path, layout.encoding):
+        # The labels must not reach the model as part of the text.
+        return (Review(row.sentence.text, row.id) for row in read_annotated(path, layout))
+    return parse_lines(path, lambda line: Review(check_text(line, "text")), layout.encoding)
+
+
+class _Places(NamedTuple):
+    """Where in a row each part of a review is."""
+
+    text: int
+    id: int | None
+    aspect: int | None
+
+    @staticmethod
+    def of(columns: Columns) -> "_Places":
+        return _Places(columns.text(), columns.id(), columns.aspect())
+
+    def review(self, cells: list[Any]) -> Review:
+        text, identifier, aspect = (None if at is None else cells[at] for at in self)
+        return Review(_text(text, "text"), identifier, _text(aspect, "aspect"))
+
+
+def _read_table(path: Path, layout: Layout) -> Iterator[Review]:
+    table = tables.open_table(path, layout)
+    with at_line(path, table.header_line):
+        places = _Places.of(table.columns)
+    for line, cells in table.rows():
+        with at_line(path, line):
+            review = places.review(cells)
+        yield review
+
+
+def _json_review(line: str, layout: Layout) -> Review:
+    row = json_object(line)
+    return _Places.of(Columns(list(row), layout)).review(list(row.values()))
+
+
+def _text(cell: object, what: str) -> str:
+    return "" if cell is None else check_text(cell, what)

@@ -2,10 +2,11 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from absa_lib.errors import AbsaError
-from absa_lib.schema import Corpus, Sentence
+from absa_lib.schema import Corpus, Sentence, Space
 
 DEV_SHARE = 0.1  # of a source that has no dev split
 
@@ -26,6 +27,18 @@ def train_and_dev(source: Corpus, hold_out: bool) -> tuple[list[Sentence], list[
             "are set aside: label more sentences"
         )
     return train, dev
+
+
+def sentences_to_learn(rows: Iterable[Sentence], space: Space | None) -> list[Sentence]:
+    """Reviews as single sentences. Type I keeps only the tuples, and sentences, with an opinion."""
+    sentences = [sentence for row in rows for sentence in row.parts().values() if sentence.offsets]
+    if space != "type-1":
+        return sentences
+    return [s for s in map(with_opinions_only, sentences) if s.mentions]
+
+
+def with_opinions_only(sentence: Sentence) -> Sentence:
+    return replace(sentence, mentions=tuple(m for m in sentence.mentions if m.opinion))
 
 
 def _sample(sentences: Sequence[Sentence]) -> list[Sentence]:

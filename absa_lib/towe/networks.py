@@ -8,7 +8,7 @@ from safetensors.torch import load_file, save_file
 
 from absa_lib.dropout import use_quick_dropout
 from absa_lib.errors import AbsaError
-from absa_lib.tagger_settings import MODELS
+from absa_lib.tagger_settings import check_model
 from absa_lib.towe.argcn import ARGCN
 from absa_lib.towe.iog import IOG, IOGBert
 from absa_lib.towe.syntax import Parser, load_parser
@@ -31,8 +31,7 @@ class Blueprint:
 
     @staticmethod
     def gather(model: str, vectors: str | None, parser: str | None) -> "Blueprint":
-        if model not in MODELS:
-            raise AbsaError(f"unknown model {model!r}: choose from {', '.join(MODELS)}")
+        check_model(model)
         table = load_vectors(vectors) if vectors else None
         syntax = load_parser(parser) if parser else None
         fingerprints = {k: v.fingerprint for k, v in [("vectors", table), ("parser", syntax)] if v}

@@ -2,16 +2,17 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import torch
 
 from absa_lib.data.splits import train_and_dev
 from absa_lib.errors import AbsaError
 from absa_lib.hardware import Hardware, choose_hardware
+from absa_lib.pace import seconds_per_update, trial_batch
 from absa_lib.pretrained import find_backbone
 from absa_lib.schema import Corpus
-from absa_lib.store import Stored, Workspace, run_stage
+from absa_lib.store import Stage, Stored, Workspace
 from absa_lib.tagger_settings import Phase, TaggerSettings
 from absa_lib.towe.instances import Instance, instances_in
 from absa_lib.towe.networks import Blueprint, save_network
@@ -21,30 +22,52 @@ from absa_lib.training import Schedule, Trainer, read_history
 
 log = logging.getLogger(__name__)
 
-
-@dataclass(frozen=True)
-class Trained:
-    tagger: Tagger
-    blueprint: Blueprint
-    bert: Stored | None
-    stages: list[Stored]
-    hardware: Hardware
+_FROZEN_EFFORT = 0.1  # an epoch in which BERT has nothing to learn, beside one in which it has
 
 
-def train_tagger(source: Corpus, settings: TaggerSettings) -> Trained:
+class TaggerTraining:
     """The space filters dev as well as train: a Type I run never meets a Type II instance."""
-    train, dev = (instances_in(rows, settings.train_space) for rows in train_and_dev(source, False))
-    if not any(i.opinions for i in train) or not any(i.opinions for i in dev):
-        raise AbsaError(f"{source.name} has too few opinions to train on: label more sentences")
-    if settings.train_space == "entire" and all(instance.opinions for instance in train):
-        log.warning("%s has no aspect without an opinion: the tagger will invent some", source.name)
-    blueprint = Blueprint.gather(settings.model, settings.vectors, settings.parser)
-    hardware = replace(choose_hardware(settings.device), precision="fp32")
-    bert = find_backbone(settings.backbone) if settings.backbone else None
 
-    stages: list[Stored] = []
-    for epochs, phase in zip(settings.epochs, settings.phases, strict=True):
-        schedule = Schedule(
+    def __init__(self, source: Corpus, settings: TaggerSettings) -> None:
+        splits, space = train_and_dev(source, hold_out=False), settings.train_space
+        self.train, self.dev = (instances_in(rows, space) for rows in splits)
+        if not all(any(i.opinions for i in split) for split in (self.train, self.dev)):
+            raise AbsaError(f"{source.name} has too few opinions to train on: label more sentences")
+        if space == "entire" and all(instance.opinions for instance in self.train):
+            log.warning(
+                "%s has no aspect without an opinion: the tagger will invent some", source.name
+            )
+        self.settings = settings
+        self.blueprint = Blueprint.gather(settings.model, settings.vectors, settings.parser)
+        self.hardware = replace(choose_hardware(settings.device), precision="fp32")
+        self.bert = find_backbone(settings.backbone) if settings.backbone else None
+        self.stages: list[Stage] = []
+        for epochs, phase in zip(settings.epochs, settings.phases, strict=True):
+            self.stages.append(self._next_stage(phase, self._schedule(epochs)))
+
+    def tagger(self) -> Tagger:
+        """Train, and take the phase with the best epoch on dev."""
+        best = max(self.stages, key=lambda s: max(e["dev_score"] or 0 for e in read_history(s)))
+        return Tagger(self.blueprint.load(best.folder, self.hardware.device))
+
+    def measure_pace(self) -> float:
+        """Seconds for each word that is trained on, from a few trial updates."""
+        network = self.blueprint.build(self.bert.folder if self.bert else None)
+        tagger, schedule = Tagger(network.to(self.hardware.device)), self._schedule(1)
+        batch = trial_batch(self.train, schedule)
+        seconds = seconds_per_update(Trainer(network, tagger.loss, schedule, self.hardware), batch)
+        return seconds / (len(batch) * max(map(len, batch)))  # real batches are of like lengths
+
+    def _next_stage(self, phase: Phase, schedule: Schedule) -> Stage:
+        words = schedule.epochs * sum(map(len, [*self.train, *self.dev]))
+        start = self.stages[-1] if self.stages else None
+        inputs = self.blueprint, self.bert, start, self.train, self.dev
+        effort = words * (1 if phase.bert else _FROZEN_EFFORT)
+        return Stage(effort, train_phase, *inputs, phase, schedule, self.hardware)
+
+    def _schedule(self, epochs: int) -> Schedule:
+        settings = self.settings
+        return Schedule(
             epochs,
             settings.learning_rate,
             settings.batch_size,
@@ -56,13 +79,6 @@ def train_tagger(source: Corpus, settings: TaggerSettings) -> Trained:
             candidates=epochs,
             patience=settings.patience or epochs,
         )
-        start = stages[-1] if stages else None
-        stages.append(
-            run_stage(train_phase, blueprint, bert, start, train, dev, phase, schedule, hardware)
-        )
-    best = max(stages, key=lambda stage: max(e["dev_score"] or 0 for e in read_history(stage)))
-    tagger = Tagger(blueprint.load(best.folder, hardware.device))
-    return Trained(tagger, blueprint, bert, stages, hardware)
 
 
 def train_phase(

@@ -7,14 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers import BertConfig, BertModel, BertTokenizer
-from transformers.utils import logging as transformers_logging
 
-from absa_lib.errors import AbsaError
-from absa_lib.pretrained import check_backbone, plain_tokenizer, without_progress_bars
+from absa_lib.pretrained import check_backbone, plain_tokenizer, read_weights
 from absa_lib.towe.instances import Instance
 from absa_lib.towe.vectors import Vectors
 
@@ -36,7 +33,10 @@ class BertWords(nn.Module):
     def __init__(self, folder: Path, reads_aspect: bool, is_pretrained: bool = True) -> None:
         super().__init__()
         check_backbone(folder, "bert", "bert-base-uncased or another BERT")
-        self.bert = _read_bert(folder) if is_pretrained else _empty_bert(folder)
+        if is_pretrained:
+            self.bert = read_weights(BertModel, folder, add_pooling_layer=False)
+        else:
+            self.bert = BertModel(BertConfig.from_pretrained(folder), add_pooling_layer=False)
         self.tokenizer = BertTokenizer.from_pretrained(folder)
         self.reads_aspect, self.width = reads_aspect, self.bert.config.hidden_size
         self._plain = plain_tokenizer(self.tokenizer)
@@ -93,21 +93,3 @@ class BertWords(nn.Module):
         if sum(map(len, pieces)) <= room:
             return pieces
         return [ids[: room // len(words)] for ids in pieces]
-
-
-def _empty_bert(folder: Path) -> BertModel:
-    return BertModel(BertConfig.from_pretrained(folder), add_pooling_layer=False)
-
-
-def _read_bert(folder: Path) -> BertModel:
-    verbosity = transformers_logging.get_verbosity()
-    transformers_logging.set_verbosity_error()  # it would list the pre-training heads as unused
-    try:
-        with without_progress_bars():
-            return BertModel.from_pretrained(
-                folder, add_pooling_layer=False, use_safetensors=True, dtype=torch.float32
-            )
-    except (OSError, SafetensorError) as error:
-        raise AbsaError(f"{folder} has no readable safetensors weights: {error}") from error
-    finally:
-        transformers_logging.set_verbosity(verbosity)

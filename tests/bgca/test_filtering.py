@@ -1,7 +1,7 @@
 import pytest
 
 from absa_lib.bgca.filtering import Pair, check_prediction, check_terms, funnel
-from absa_lib.schema import TASKS, Label
+from absa_lib.schema import Label
 
 SOUP = Label("soup", "cold", "negative")
 
@@ -27,20 +27,16 @@ def test_the_first_filter_wants_every_term_as_whole_words(text, labels, verdict)
 
 
 @pytest.mark.parametrize(
-    ("task", "predicted", "verdict"),
+    ("predicted", "verdict"),
     [
-        ("aste", [SOUP], "kept"),
-        ("aste", [SOUP, SOUP], "model disagrees"),
-        ("aste", [], "model disagrees"),
-        ("aope", [], "model disagrees"),
-        ("uabsa", [], "kept"),
-        ("ate", [], "kept"),
-        ("ate", [Label("spoon")], "model disagrees"),
+        ([SOUP], "kept"),
+        ([], "kept"),
+        ([SOUP, SOUP], "model disagrees"),
+        ([SOUP._replace(opinion=None)], "model disagrees"),
     ],
 )
-def test_the_second_filter_wants_the_same_label(task, predicted, verdict):
-    pair = Pair("cold soup", [SOUP], "kept")
-    assert check_prediction(pair, predicted, TASKS[task]).verdict == verdict
+def test_the_second_filter_wants_the_same_label_or_none(predicted, verdict):
+    assert check_prediction(Pair("cold soup", [SOUP], "kept"), predicted).verdict == verdict
 
 
 def test_the_funnel_counts_distinct_sentences():

@@ -28,7 +28,8 @@ def walk(sentence, labels, task, vocabulary):
 
 @every_task
 def test_it_accepts_every_gold_label(benchmarks, t5_vocabulary, task):
-    for name in *SAMPLES, *(OPINION_DOMAINS if task.has_opinion else ASPECT_DOMAINS):
+    entire = ["laptop14-e", "rest14-e"] * task.opinion_is_optional
+    for name in *SAMPLES, *entire, *(OPINION_DOMAINS if task.has_opinion else ASPECT_DOMAINS):
         for split in absa_lib.load(name, task.name).splits.values():
             for s in split:
                 assert walk(s, s.distinct_labels, task, t5_vocabulary) == s.distinct_labels
@@ -72,4 +73,8 @@ def test_any_walk_ends_in_whole_tuples_at_distinct_places(random_backbone, task,
     assert tokens == vocabulary.encode(linearize(labels, task))
     spans = len(words) * (len(words) + 1) // 2
     places = Counter(mention[:2] for mention in grammar.mentions)
-    assert len(places) == places.total() == spans ** (1 + task.has_opinion)
+    assert (
+        len(places)
+        == places.total()
+        == spans * ((spans + task.opinion_is_optional) if task.has_opinion else 1)
+    )

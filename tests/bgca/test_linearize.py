@@ -14,6 +14,7 @@ sentiments = st.sampled_from(["positive", "neutral", "negative"])
 @given(data=st.data())
 def test_linearize_then_parse_is_the_identity(task, data):
     opinion = terms if task.has_opinion else st.none()
+    opinion = opinion | st.none() if task.opinion_is_optional else opinion
     sentiment = sentiments if task.has_sentiment else st.none()
     labels = data.draw(st.lists(st.builds(Label, terms, opinion, sentiment), max_size=4))
     assert parse(linearize(labels, task), task) == labels
@@ -26,6 +27,7 @@ def test_linearize_then_parse_is_the_identity(task, data):
         ("uabsa", Label("pear", None, "positive"), "<pos> pear"),
         ("aope", Label("pear", "ripe"), "<aspect> pear <opinion> ripe"),
         ("aste", Label("pear", "ripe", "neutral"), "<neu> pear <opinion> ripe"),
+        ("aste", Label("pear", None, "negative"), "<neg> pear <opinion> [none]"),
     ],
 )
 def test_the_format_is_the_papers(task, label, text):

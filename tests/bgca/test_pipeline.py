@@ -10,7 +10,8 @@ from absa_lib.bgca.pipeline import Pipeline
 from absa_lib.cli import main
 from absa_lib.schema import TASKS
 from absa_lib.settings import choose_settings
-from absa_lib.text import join_words
+from absa_lib.store import lineage
+from absa_lib.text import join_words, split_words
 
 
 @pytest.fixture
@@ -36,14 +37,15 @@ def test_target_labels_change_nothing_and_transfers_share_two_trainings(make_pip
     pipeline = make_pipeline()
     target = pipeline.train[:20]
     labelled, other = pipeline.adapt(target), pipeline.adapt(target[:5])
-    assert pipeline.adapt([s.unlabelled() for s in target]).stages == labelled.stages
-    shared = [stage.key.partition("-")[0] for stage in labelled.stages if stage in other.stages]
+    assert pipeline.adapt([s.unlabelled() for s in target]).adapted.key == labelled.adapted.key
+    others = [stage.key for stage in lineage(other.adapted)]
+    shared = [stage.name for stage in lineage(labelled.adapted) if stage.key in others]
     assert shared == ["train_text_to_label", "train_label_to_text"]
 
 
 @pytest.mark.parametrize("change", [{"seed": 1}, {"learning_rate": 1e-3}, {"decoder": "paper"}])
 def test_a_changed_setting_is_a_new_stage(make_pipeline, change):
-    assert make_pipeline(epochs=1).source_only() != make_pipeline(epochs=1, **change).source_only()
+    assert make_pipeline().source_only().key != make_pipeline(**change).source_only().key
 
 
 def test_an_overlong_training_sentence_and_an_empty_target_are_refused(make_pipeline):
@@ -52,7 +54,7 @@ def test_an_overlong_training_sentence_and_an_empty_target_are_refused(make_pipe
         pipeline.adapt([join_words([])])
     pipeline.train.append(join_words(["food"] * 300))
     with pytest.raises(AbsaError, match="longer than 256 tokens"):
-        pipeline.source_only()
+        pipeline.source_only().run()
 
 
 def test_a_killed_run_resumes_to_the_same_weights(
@@ -75,3 +77,21 @@ def test_a_killed_run_resumes_to_the_same_weights(
     whole, killed = (tmp_path / name / "model.safetensors" for name in ("whole", "killed"))
     assert whole.read_bytes() == killed.read_bytes()
     assert not list(tmp_path.rglob("checkpoint.*"))
+
+
+def test_triplet_only_training_meets_no_aspect_and_no_sentence_without_an_opinion(toy_settings):
+    source = absa_lib.load("sample-gadgets")
+
+    def kinds(space):
+        pipeline = Pipeline(source, choose_settings(source.task, train_space=space, **toy_settings))
+        sentences = [*pipeline.train, *pipeline.dev]
+        return {bool(m and m.opinion) for s in sentences for m in s.mentions or [None]}
+
+    assert (kinds("type-1"), kinds("entire")) == ({True}, {True, False})
+
+
+@pytest.mark.parametrize(("choice", "kept"), [("all", 6), ("distinct", 1), ("none", 0)])
+def test_one_sentence_for_the_empty_label_is_kept_as_often_as_chosen(make_pipeline, choice, kept):
+    run = make_pipeline(empty_labels=choice).adapt([split_words("It is a day.")] * 6)
+    assert [pair.labels for pair in run.pairs] == [[]] * 6
+    assert [pair.verdict for pair in run.pairs] == ["kept"] * kept + ["empty label"] * (6 - kept)

@@ -25,7 +25,9 @@ def read(tmp_path):
     return read
 
 
-@pytest.mark.parametrize("line", [GOOD, json_line()])
+@pytest.mark.parametrize(
+    "line", [GOOD, json_line(), json_line(aspect="Fan", opinion={"text": "loud"})]
+)
 def test_a_file_reads_the_same_as_windows_saves_it(read, line):
     expected = [[Label("fan", "loud", "negative")]] * 2
     assert read(f"{line}\n{line}") == expected
@@ -49,14 +51,14 @@ def test_tagged_neighbours_are_one_aspect_with_the_last_sentiment(read):
         ("a b####[([-1], [1], 'POS')]", "between 0 and 1"),
         ("a b c####[([0, 2], [1], 'POS')]", "not a run"),
         ("a b####[([0], [1], 'GOOD')]", "POS, NEU or NEG"),
-        ("a b####[([0], [1])]", "no sentiment"),
         ("a b####a=O b=B-POS", "not word=TAG"),
         ('{"text": "a"', "not JSON"),
         ('{"text": "a"}', "'tuples' must be"),
         (json_line(aspect={"start": 4, "end": 6}), "whole word"),
         (json_line(aspect={"start": 4, "end": 7, "text": "fen"}), "are 'fan', not 'fen'"),
-        (json_line(aspect="fan"), "'start' and 'end'"),
-        (json_line(sentiment="conflict"), "not positive, neutral or negative"),
+        (json_line(aspect={"start": 4}), "'start' and 'end'"),
+        (json_line(aspect="fun"), "not in the text"),
+        (json_line(sentiment="good"), "not positive, neutral or negative"),
         (json_line(opinions=[]), "unknown key"),
     ],
 )
@@ -74,5 +76,7 @@ def test_labels_are_never_run(read, tmp_path):
 def test_a_file_that_cannot_serve_the_task_says_so(read):
     with pytest.raises(AbsaError, match="no opinion terms"):
         read("fan####fan=T-POS")
+    with pytest.raises(AbsaError, match="'a' in 'a b' has no sentiment"):
+        read(f"{GOOD}\na b####[([0], [1])]")
     with pytest.raises(AbsaError, match="no sentences"):
         read("\n")

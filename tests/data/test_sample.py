@@ -17,12 +17,12 @@ def test_the_sample_has_what_every_task_needs(name):
     assert len({sentence.text for sentence in aspects}) == len(aspects) == 410
     assert sum(not s.mentions for s in aspects) / len(aspects) == pytest.approx(0.2, abs=0.02)
 
-    opinions = Counter((s.text, m.aspect) for s in triplets for m in s.mentions)
+    opinions = Counter((s.text, m.aspect) for s in triplets for m in s.mentions if m.opinion)
     all_aspects = sum(len(sentence.mentions) for sentence in aspects)
     assert 1 - len(opinions) / all_aspects == pytest.approx(0.25, abs=0.02)
     assert sum(count > 1 for count in opinions.values()) > 40
 
-    labels = [label for sentence in triplets for label in sentence.labels]
+    labels = [label for sentence in triplets for label in sentence.labels if label.opinion]
     assert sum(" " in label.aspect for label in labels) > 100
     assert sum(bool({"not", "n't", "never"} & set(label.opinion.split())) for label in labels) > 25
 

@@ -19,7 +19,7 @@ def test_dev_is_held_out_unless_the_papers_splits_are_asked_for(benchmarks):
 @pytest.mark.parametrize("hold_out", [True, False])
 def test_a_single_file_gives_up_a_tenth_and_its_repeats(toy_source, hold_out):
     train, dev = train_and_dev(absa_lib.load(toy_source), hold_out)
-    assert (len({s.words for s in dev}), len(dev), len(train)) == (3, 12, 72)
+    assert (len({s.words for s in dev}), len(dev), len(train)) == (3, 12, 92)
     assert not shared(train, dev)
 
 

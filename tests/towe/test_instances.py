@@ -33,7 +33,7 @@ def test_rows_by_aspect_keep_repeats_and_skip_sentences_without_one(tmp_path):
     split = absa_lib.load(path, "towe").split("test")
     assert [instance.opinions for instance in instances_in(split)] == [(Span(0, 1),), ()]
     assert len(instances_in(split, "type-1")) == 1
-    with pytest.raises(AbsaError, match="set the task to towe"):
+    with pytest.raises(AbsaError, match="no sentiments"):
         absa_lib.load(path, "aste")
     path.write_text(json.dumps({"words": words, "aspect_term": {"start": 1, "end": 3}}))
     with pytest.raises(AbsaError, match=r"line 1: .* between 0 and 2"):

@@ -1,0 +1,1 @@
+"""The labelled formats. Each is read into ``Annotated`` rows, whatever the task."""

@@ -1,0 +1,124 @@
+"""Writing predictions as JSON Lines or CSV, so that a killed run goes on where it stopped."""
+
+import csv
+import glob
+import json
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TextIO
+
+from filelock import FileLock, Timeout
+
+from absa_lib.data.predictions import Prediction
+from absa_lib.data.spreadsheet import guard
+from absa_lib.errors import AbsaError
+from absa_lib.files import replacing
+
+log = logging.getLogger(__name__)
+
+_COLUMNS = (
+    "row,id,text,aspect,aspect_start,aspect_end,"
+    "opinion,opinion_start,opinion_end,sentiment,confidence"
+)
+# How a file begins if it was written here, and may therefore be replaced.
+_SIGNATURES = {".jsonl": rb'{"row": 0, ', ".csv": _COLUMNS.encode("utf-8-sig")}
+_LONG_TEXT = 32_000  # what a spreadsheet's cell holds. On every tuple's line it could be gigabytes
+_JOB_DIGITS = 12
+
+
+def check_output(path: Path) -> None:
+    signature = _SIGNATURES.get(path.suffix.lower())
+    if signature is None:
+        raise AbsaError(f"{path}: predictions are written as .jsonl or .csv")
+    if path.exists():
+        with path.open("rb") as file:
+            if file.read(len(signature)) not in (signature, b""):
+                raise AbsaError(f"{path} exists and holds no predictions: choose another --out")
+
+
+def save_predictions(
+    predict_from: Callable[[int], Iterable[Prediction]],
+    path: Path,
+    job: str,
+    has_notes: bool = False,
+) -> None:
+    """Rows gather in a partial file, which becomes ``path`` once it has them all.
+
+    ``job`` is a hash of the model and the input. Only the same job takes up a partial file.
+    """
+    check_output(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.{job[:_JOB_DIGITS]}.partial")
+    lock = FileLock(path.with_name(f".{path.name}.lock"), blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise AbsaError(f"another run is writing {path}: wait, or choose another --out") from None
+    try:
+        if done := _keep_whole_rows(partial):
+            log.info("Going on after the %d rows in %s", done, partial)
+        with partial.open("a", encoding="utf-8", newline="", buffering=1) as file:
+            write_json_lines(predict_from(done), file)
+        if path.suffix.lower() == ".csv":
+            _convert_to_csv(partial, path, _COLUMNS.split(",") + ["note"] * has_notes)
+        else:
+            partial.replace(path)
+        for left in path.parent.glob(
+            f"{glob.escape(path.name)}.{'[0-9a-f]' * _JOB_DIGITS}.partial"
+        ):
+            left.unlink()
+    finally:
+        lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)
+
+
+def write_json_lines(predictions: Iterable[Prediction], file: TextIO) -> None:
+    for prediction in predictions:
+        file.write(json.dumps(prediction, default=str) + "\n")
+
+
+def _keep_whole_rows(partial: Path) -> int:
+    """Cut off a line that the kill tore, and count the rest."""
+    rows = size = 0
+    with partial.open("a+b") as file:
+        file.seek(0)
+        for line in file:
+            if not (line.startswith(b'{"row": %d, ' % rows) and line.endswith(b"}\n")):
+                break
+            rows, size = rows + 1, size + len(line)
+        file.truncate(size)
+    return rows
+
+
+def _convert_to_csv(json_lines: Path, path: Path, columns: list[str]) -> None:
+    with (
+        json_lines.open(encoding="utf-8") as lines,
+        replacing(path) as draft,
+        draft.open("w", encoding="utf-8-sig", newline="") as file,  # Excel needs the mark
+    ):
+        writer = csv.DictWriter(file, columns)
+        writer.writeheader()
+        for row in (row for line in lines for row in _table_rows(json.loads(line))):
+            writer.writerow({k: guard(v) if isinstance(v, str) else v for k, v in row.items()})
+
+
+def _table_rows(prediction: Prediction) -> Iterator[dict[str, object]]:
+    """A row for each tuple, and a row with empty cells for a review that has none."""
+    review = {key: value for key, value in prediction.items() if key != "tuples"}
+    if not prediction["tuples"]:
+        yield review
+    for found in prediction["tuples"]:
+        row = dict(review)
+        for key, value in found.items():
+            if isinstance(value, dict):
+                row |= {
+                    key: value["text"],
+                    f"{key}_start": value["start"],
+                    f"{key}_end": value["end"],
+                }
+            else:
+                row[key] = value
+        yield row
+        if len(prediction["text"]) > _LONG_TEXT:
+            review["text"] = ""
