@@ -2,36 +2,46 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Iterable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from absa_lib.data.catalogue import load_corpus, load_unlabelled
+from absa_lib.data.catalogue import is_name, load_corpus, load_reviews
+from absa_lib.data.columns import Layout
 from absa_lib.data.reviews import as_reviews
+from absa_lib.data.targets import DEFAULT_SAMPLE, sample_sentences
 from absa_lib.errors import AbsaError
 from absa_lib.files import StrPath
-from absa_lib.metrics import Score
 from absa_lib.model_folder import read_manifest
-from absa_lib.schema import Corpus, Sentence, Space, Task, check_space
-from absa_lib.settings import Decoder, Overrides, choose_settings
+from absa_lib.schema import Corpus, Decoder, Sentence, Space, Task, check_space
+from absa_lib.settings import Overrides, choose_settings
 from absa_lib.tagger_settings import TaggerSettings, choose_tagger_settings
-from absa_lib.text import split_sentences
 
 if TYPE_CHECKING:
     from absa_lib.bgca.pipeline import Pipeline
+    from absa_lib.evaluation import Evaluation
     from absa_lib.model import Model
-    from absa_lib.store import Stored
     from absa_lib.tagger_model import TaggerModel
 
+log = logging.getLogger(__name__)
+
 DEFAULT_TASK = "aste"
-DEFAULT_SOURCE = "sample-gadgets"
+DEFAULT_SOURCE = "laptop14-e+rest14-e"
 
 
-def load(data: StrPath, task: str = DEFAULT_TASK) -> Corpus:
-    """Read labelled data: a file, or a name with an optional split, such as ``rest14:test``."""
-    return load_corpus(data, Task.named(task))
+def load(
+    data: StrPath, task: str | None = None, *, encoding: str | None = None, sheet: str | None = None
+) -> Corpus:
+    """Read labelled data: a file, or a name with an optional split, such as ``rest14:test``.
+
+    The task is ``aste`` unless it is named, or a file's labels allow only a simpler one.
+    """
+    layout = Layout(encoding=encoding, sheet=sheet)
+    return load_corpus(data, Task.named(task or DEFAULT_TASK), layout, or_simpler=not task)
 
 
 def train(
@@ -43,16 +53,17 @@ def train(
 ) -> Model | TaggerModel:
     """Train on a labelled source, with no adaptation: text-to-label, or for ``towe`` a tagger.
 
-    The task is ``aste`` unless it is named, or the source is a corpus loaded for another. Any
-    setting of the profile can be overridden by name, as in ``epochs=3`` or ``model="iog"``.
+    The task is chosen as in :func:`load`. Any setting of the profile can be overridden by name,
+    as in ``epochs=3`` or ``model="iog"``.
     """
     source = _corpus(source, task)
     if source.task.aspect_is_given:
         return _train_tagger(source, choose_tagger_settings(source.name, profile, **overrides))
     from absa_lib.bgca.pipeline import Pipeline
 
-    pipeline = Pipeline(source, choose_settings(source.task, profile, **overrides))
-    return _model(pipeline, pipeline.source_only(), method="text-to-label", source=source.name)
+    return _source_only(
+        Pipeline(source, choose_settings(source.task, profile, **overrides)), source
+    )
 
 
 def adapt(
@@ -61,26 +72,41 @@ def adapt(
     *,
     task: str | None = None,
     profile: str = "quick",
+    sample: int = DEFAULT_SAMPLE,
     text_column: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
     **overrides: Unpack[Overrides],
 ) -> Model:
     """Run all of BGCA, from a labelled source to a target that needs no labels.
 
-    The target is a name, a file of reviews or a list of texts. The rest is as for :func:`train`.
+    The target is a name, a file of reviews, a list of texts or a DataFrame. From all but a name,
+    at most ``sample`` distinct sentences are taken. The rest is as for :func:`train`.
     """
     from absa_lib.bgca.filtering import funnel
     from absa_lib.bgca.pipeline import Pipeline
+    from absa_lib.model import Model
+    from absa_lib.pace import announce
 
     source = _corpus(source, task)
     settings = choose_settings(source.task, profile, **overrides)
-    sentences = _target_sentences(target, source.task, text_column)
-    if [s.words for s in sentences] == [s.words for s in source.split("train")]:
+    layout = Layout(text_column, encoding=encoding, sheet=sheet)
+    sentences = _target_sentences(target, source.task, layout, sample)
+    if {s.words for s in sentences} == {s.words for s in source.split("train")}:
         raise AbsaError(f"the target is the source, {source.name}: choose another source")
     pipeline = Pipeline(source, settings)
     run = pipeline.adapt(sentences)
-    return _model(
-        pipeline, run.adapted, method="bgca", source=source.name, filter=funnel(run.pairs)
-    )
+    work = f"Adapting from {source.name} to {len(run.target):,} sentences"
+    announce(work, run.adapted, pipeline.measure_pace)
+    counts = funnel(run.pairs)
+    log.info("Filter: %s", ", ".join(f"{n} {what}" for what, n in counts.items()))
+    origin = {
+        "method": "bgca",
+        "source": source.name,
+        "filter": counts,
+        "settings": asdict(settings),
+    }
+    return Model(pipeline.extractor(run.adapted), origin, partial(_source_only, pipeline, source))
 
 
 def load_model(
@@ -108,46 +134,73 @@ def load_model(
 
 
 def evaluate(
-    model: Model | TaggerModel | StrPath, data: StrPath | Corpus, *, test_space: Space = "entire"
-) -> Score:
+    model: Model | TaggerModel | StrPath,
+    data: StrPath | Corpus,
+    *,
+    test_space: Space = "entire",
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> Evaluation:
     """Score a model on a labelled file or split. A bare name means its test split.
 
-    For a tagger, ``test_space="type-1"`` leaves out the aspects that have no opinion.
+    An adapted model is compared with its unadapted self. A file that lacks opinions or sentiments
+    scores the rest. ``test_space="type-1"`` leaves out whatever has no opinion.
     """
     check_space(test_space)
     if isinstance(model, str | os.PathLike):
         model = load_model(model)
-    return model.score(_corpus(data, model.task.name).split("test"), test_space)
+    if isinstance(data, Corpus):
+        return model.score(_corpus(data, model.task.name), test_space)
+    layout = Layout(encoding=encoding, sheet=sheet)
+    return model.score(load_corpus(data, model.task, layout, or_simpler=True), test_space)
+
+
+def report(
+    predictions: StrPath, out: StrPath, *, encoding: str | None = None, sheet: str | None = None
+) -> None:
+    """Turn a file that ``absa predict`` wrote, corrected or not, into one self-contained page."""
+    from absa_lib.display.report.page import write_report
+
+    write_report(Path(predictions), Path(out), Layout(encoding=encoding, sheet=sheet))
+
+
+def _source_only(pipeline: Pipeline, source: Corpus) -> Model:
+    from absa_lib.model import Model
+
+    origin = {
+        "method": "text-to-label",
+        "source": source.name,
+        "settings": asdict(pipeline.settings),
+    }
+    return Model(pipeline.extractor(pipeline.source_only()), origin)
 
 
 def _train_tagger(source: Corpus, settings: TaggerSettings) -> TaggerModel:
     from absa_lib.tagger_model import TaggerModel
-    from absa_lib.towe.train import train_tagger
+    from absa_lib.towe.train import TaggerTraining
 
-    trained = train_tagger(source, settings)
+    training = TaggerTraining(source, settings)
     origin = {"method": settings.model, "source": source.name, "settings": asdict(settings)}
-    return TaggerModel(trained.tagger, trained.blueprint, origin)
+    return TaggerModel(training.tagger(), training.blueprint, origin)
 
 
 def _corpus(data: StrPath | Corpus, task: str | None) -> Corpus:
     if not isinstance(data, Corpus):
-        return load(data, task or DEFAULT_TASK)
+        return load(data, task)
     if task and task != data.task.name:
         raise AbsaError(f"{data.name} was loaded for {data.task.name}: load it with task={task!r}")
     return data
 
 
 def _target_sentences(
-    target: StrPath | Corpus | Iterable[str], task: Task, text_column: str | None
+    target: StrPath | Corpus | Iterable[str], task: Task, layout: Layout, sample: int
 ) -> list[Sentence]:
+    if sample < 1:
+        raise AbsaError("the sample must be at least one sentence")
+    if is_name(target):
+        target = load_corpus(str(target), task)
     if isinstance(target, Corpus):
         return list(target.split("train"))
     if isinstance(target, str | os.PathLike):
-        return load_unlabelled(target, task, text_column)
-    return [sentence for review in as_reviews(target) for sentence in split_sentences(review.text)]
-
-
-def _model(pipeline: Pipeline, stage: Stored, **origin: object) -> Model:
-    from absa_lib.model import Model
-
-    return Model(pipeline.extractor(stage), {**origin, "settings": asdict(pipeline.settings)})
+        return sample_sentences((r.text for r in load_reviews(target, task, layout)), sample)
+    return sample_sentences((review.text for review in as_reviews(target, layout)), sample)

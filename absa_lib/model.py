@@ -1,21 +1,24 @@
 """A trained T5, as users hold it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.extractor import Extractor
+from absa_lib.data.columns import Layout
 from absa_lib.data.predictions import Prediction, describe, in_chunks, prediction_for
 from absa_lib.data.reviews import Review, as_reviews
+from absa_lib.data.splits import with_opinions_only
 from absa_lib.errors import AbsaError
+from absa_lib.evaluation import Evaluation, assess, compare
 from absa_lib.files import StrPath
 from absa_lib.hardware import choose_hardware
-from absa_lib.metrics import Score
-from absa_lib.model_folder import read_manifest, writing_model
-from absa_lib.schema import Sentence, Space, Task
-from absa_lib.settings import Decoder, check_decoder
-from absa_lib.text import split_sentences
+from absa_lib.model_folder import UNADAPTED, read_manifest, writing_model
+from absa_lib.schema import Corpus, Decoder, Label, Sentence, Space, Task
+from absa_lib.sentences import split_review
+from absa_lib.settings import check_decoder
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,16 @@ class Model:
 
     extractor: Extractor = field(repr=False)
     origin: Mapping[str, object]
+    load_unadapted: Callable[[], "Model"] | None = field(default=None, repr=False)
 
     @property
     def task(self) -> Task:
         return self.extractor.task
+
+    @cached_property
+    def unadapted(self) -> "Model | None":
+        """For an adapted model, the one that had seen only the source."""
+        return self.load_unadapted() if self.load_unadapted else None
 
     @staticmethod
     def load(folder: StrPath, device: str = "auto", decoder: Decoder | None = None) -> "Model":
@@ -35,7 +44,10 @@ class Model:
         chosen = decoder or manifest["decoder"]
         check_decoder(chosen)
         backbone = Backbone.load(Path(folder), choose_hardware(device).device)
-        return Model(Extractor(backbone, Task.named(manifest["task"]), chosen), manifest["origin"])
+        extractor = Extractor(backbone, Task.named(manifest["task"]), chosen)
+        before = Path(folder).resolve() / UNADAPTED
+        load_before = partial(Model.load, before, device, decoder) if before.is_dir() else None
+        return Model(extractor, manifest["origin"], load_before)
 
     def save(self, folder: StrPath) -> None:
         """Write a folder that :func:`absa_lib.load_model` opens."""
@@ -46,26 +58,51 @@ class Model:
         }
         with writing_model(Path(folder), manifest) as draft:
             self.extractor.backbone.save(draft)
+            if self.unadapted:
+                self.unadapted.save(draft / UNADAPTED)
 
-    def predict(self, texts: str | Iterable[str]) -> list[Prediction]:
-        """One prediction for each text, in order. A text may hold any number of sentences."""
-        return list(self.stream(as_reviews(texts)))
+    def predict(
+        self,
+        texts: str | Iterable[str],
+        *,
+        text_column: str | None = None,
+        id_column: str | None = None,
+    ) -> list[Prediction]:
+        """One prediction for each review, or each row of a DataFrame, in order."""
+        reviews = as_reviews(texts, Layout(text_column, id_column))
+        return list(self.stream(reviews, total=len(reviews)))
 
-    def score(self, sentences: Sequence[Sentence], space: Space) -> Score:
-        if space != "entire":
-            raise AbsaError(f"a test space can be chosen for towe, not for {self.task.name}")
-        return self.extractor.score(sentences, "scoring")
-
-    def stream(self, reviews: Iterable[Review]) -> Iterator[Prediction]:
-        for title, chunk in in_chunks(reviews):
-            split = [split_sentences(review.text) for _, review in chunk]
-            sentences = [sentence for of_one in split for sentence in of_one]
-            extractions = iter(self.extractor.extract(sentences, title))
-            for (row, review), of_one in zip(chunk, split, strict=True):
+    def stream(
+        self, reviews: Iterable[Review], total: int | None = None, first_row: int = 0
+    ) -> Iterator[Prediction]:
+        for chunk in in_chunks(reviews, total, first_row):
+            texts = [split_review(review.text) for _, review in chunk]
+            extractions = self.extractor.extract(texts)
+            for (row, review), text, extraction in zip(chunk, texts, extractions, strict=True):
                 tuples = [
-                    describe(sentence, found.mention, found.confidence)
-                    for sentence in of_one
-                    for found in next(extractions).tuples
+                    describe(text, found.mention, found.confidence, self.task)
+                    for found in extraction.tuples
                     if found.mention
                 ]
                 yield prediction_for(row, review, tuples)
+
+    def score(self, corpus: Corpus, space: Space) -> Evaluation:
+        rows, task = corpus.split("test"), corpus.task
+        if space == "type-1":
+            if not task.has_opinion:
+                raise AbsaError(f"{task.name} has no opinions, and so no test space to choose")
+            rows = [row for row in map(with_opinions_only, rows) if row.mentions]
+        predicted = self.labels(rows, task)
+        if self.unadapted:
+            return compare(self.unadapted.labels(rows, task), predicted, rows, task)
+        return assess(predicted, rows, task)
+
+    def labels(self, rows: Sequence[Sentence], task: Task) -> list[list[Label]]:
+        """Its answers for its own task, or reduced to a simpler one."""
+        extractions = self.extractor.extract(rows, "scoring")
+        if task == self.task:
+            return [extraction.labels for extraction in extractions]
+        return [
+            list(map(row.label, task.project(list(filter(None, extraction.mentions)))))
+            for row, extraction in zip(rows, extractions, strict=True)
+        ]

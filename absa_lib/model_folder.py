@@ -12,6 +12,7 @@ from absa_lib.files import read_json, write_json
 
 FORMAT_VERSION = 1
 MANIFEST = "absa.json"
+UNADAPTED = "unadapted"  # a saved model inside an adapted one
 _FINDER_LITTER = ".DS_Store"
 
 
@@ -53,6 +54,8 @@ def check_destination(folder: Path) -> None:
                     f"{folder} holds {path.name}, which is not part of a saved model: "
                     "move it, or choose another folder"
                 )
+            if path.name == UNADAPTED:
+                check_destination(path)
     nearest = next(parent for parent in folder.resolve().parents if parent.exists())
     try:
         tempfile.TemporaryFile(dir=nearest).close()

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -16,11 +16,11 @@ from absa_lib.data.predictions import (
 )
 from absa_lib.data.reviews import Review, as_reviews
 from absa_lib.errors import AbsaError
+from absa_lib.evaluation import Evaluation
 from absa_lib.files import StrPath
 from absa_lib.hardware import choose_hardware
-from absa_lib.metrics import Score
 from absa_lib.model_folder import read_manifest, writing_model
-from absa_lib.schema import TOWE, Mention, Sentence, Space, Task
+from absa_lib.schema import TOWE, Corpus, Mention, Space, Task
 from absa_lib.tagger_settings import vectors_name
 from absa_lib.towe.asking import find_instances
 from absa_lib.towe.instances import Instance, instances_in
@@ -77,25 +77,28 @@ class TaggerModel:
 
     def predict(self, text: str | Iterable[str], aspects: str | Iterable[str]) -> list[Prediction]:
         """One prediction for each aspect, in order. Give one text for all, or one for each."""
-        asked = [review.text for review in as_reviews(aspects, "aspect")]
+        asked = [review.text for review in as_reviews(aspects, what="aspect")]
         reviews = as_reviews(text) * (len(asked) if isinstance(text, str) else 1)
         if isinstance(aspects, str) and not isinstance(text, str):
             asked *= len(reviews)
         if len(reviews) != len(asked):
             raise AbsaError(f"{len(reviews)} texts and {len(asked)} aspects: give one for each")
-        return list(self.stream(r._replace(aspect=a) for r, a in zip(reviews, asked, strict=True)))
+        rows = (review._replace(aspect=a) for review, a in zip(reviews, asked, strict=True))
+        return list(self.stream(rows, total=len(asked)))
 
-    def score(self, rows: Sequence[Sentence], space: Space) -> Score:
-        instances = instances_in(rows, space)
+    def score(self, corpus: Corpus, space: Space) -> Evaluation:
+        instances = instances_in(corpus.split("test"), space)
         if space == "entire" and all(instance.opinions for instance in instances):
             log.warning("Every aspect here has an opinion, so this is a Type I score, and flatters")
-        return self.tagger.score(instances, "scoring")
+        return Evaluation(*astuple(self.tagger.score(instances, "scoring")))
 
-    def stream(self, reviews: Iterable[Review]) -> Iterator[Prediction]:
+    def stream(
+        self, reviews: Iterable[Review], total: int | None = None, first_row: int = 0
+    ) -> Iterator[Prediction]:
         missing = 0
-        for title, chunk in in_chunks(reviews):
+        for chunk in in_chunks(reviews, total, first_row):
             places = [find_instances(review.text, review.aspect) for _, review in chunk]
-            answers = iter(self.tagger.tag([i for of_one in places for i in of_one], title))
+            answers = iter(self.tagger.tag([i for of_one in places for i in of_one]))
             for (row, review), of_one in zip(chunk, places, strict=True):
                 tuples = [found for i in of_one for found in _tuples(i, next(answers))]
                 prediction = prediction_for(row, review, tuples)
@@ -109,5 +112,5 @@ class TaggerModel:
 
 def _tuples(instance: Instance, opinions: Sequence[Opinion]) -> list[PredictedTuple]:
     sentence, aspect = instance.sentence, instance.aspect
-    found = [describe(sentence, Mention(aspect, span), chance) for span, chance in opinions]
+    found = [describe(sentence, Mention(aspect, span), chance, TOWE) for span, chance in opinions]
     return found or [{"aspect": describe_term(sentence, aspect), "opinion": None}]

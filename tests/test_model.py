@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import pandas as pd
 import pytest
 
 import absa_lib
@@ -35,6 +36,7 @@ def test_a_saved_model_can_be_moved_and_saved_over(model, tmp_path):
     model.save(tmp_path / "a")
     moved = absa_lib.load_model(shutil.move(tmp_path / "a", tmp_path / "b"))
     assert moved.predict("The price is fine.") == model.predict("The price is fine.")
+    assert moved.unadapted is None
     assert [path.name for path in tmp_path.iterdir()] == ["b"]
     assert {path.suffix for path in (tmp_path / "b").iterdir()} == {".json", ".safetensors"}
 
@@ -64,3 +66,42 @@ def test_a_model_that_cannot_be_read_says_why(toy_model, tmp_path, name, content
     (folder / name).write_text(content)
     with pytest.raises(AbsaError, match=message):
         absa_lib.load_model(folder)
+
+
+def test_a_data_frame_keeps_its_ids_and_its_missing_texts(model):
+    frame = pd.DataFrame({"Key": [7, 8], "Notes": ["The food is slow.", None]})
+    slow, missing = model.predict(frame, text_column="notes", id_column="key")
+    assert (slow["id"], slow["tuples"][0]["aspect"]["text"]) == (7, "food")
+    assert missing == {"row": 1, "id": 8, "text": "", "tuples": []}
+    assert [p["text"] for p in model.predict(frame["Notes"])] == ["The food is slow.", ""]
+    with pytest.raises(AbsaError, match=r"found: 'Key', 'Notes'.*text_column="):
+        model.predict(frame)
+
+
+def test_an_aspect_without_an_opinion_keeps_its_sentiment(model):
+    (found,) = model.predict("I got the price back.")[0]["tuples"]
+    assert (found["aspect"]["text"], found["opinion"], found["sentiment"]) == (
+        "price",
+        None,
+        "negative",
+    )
+
+
+def test_an_adapted_model_keeps_the_unadapted_one(model, toy_source, toy_settings, tmp_path):
+    absa_lib.adapt(["The food is slow."], toy_source, **toy_settings).save(tmp_path)
+    absa_lib.load_model(tmp_path).save(tmp_path)
+    before = absa_lib.load_model(tmp_path / "unadapted")
+    assert before.predict("The food is good.") == model.predict("The food is good.")
+
+    result = absa_lib.evaluate(tmp_path, toy_source)
+    assert result.unadapted == absa_lib.evaluate(model, toy_source)
+    assert result.gain.value == pytest.approx(result.f1 - result.unadapted.f1)
+
+    (tmp_path / "unadapted" / "notes.txt").write_text("mine")
+    with pytest.raises(AbsaError, match=r"notes\.txt"):
+        model.save(tmp_path)
+
+
+def test_a_file_without_opinions_scores_the_aspects_and_their_sentiments(model, tmp_path):
+    (tmp_path / "tagged.txt").write_text("####The=O food=T-NEG is=O slow=O .=O\n")
+    assert absa_lib.evaluate(model, tmp_path / "tagged.txt").f1 == 100

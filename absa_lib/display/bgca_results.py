@@ -6,7 +6,7 @@ from typing import Any
 
 from absa_lib.display.markup import Html, table
 from absa_lib.experiments import recorded
-from absa_lib.experiments.bgca_tables import BGCA_TABLES
+from absa_lib.experiments.bgca_tables import PUBLISHED, Cell
 
 # The transfer that the chapters follow.
 HEADLINE = {"task": "aste", "source": "laptop14", "target": "rest14"}
@@ -20,12 +20,11 @@ def headline_run(method: str, decoder: str = "span") -> dict[str, Any]:
 
 
 def headline_gain() -> dict[str, Any]:
-    return recorded.gains(**_QUICK, method="bgca")[0]
+    return recorded.gains(**_QUICK, method="bgca", over="text-to-label")[0]
 
 
 def beside_the_paper(methods: Sequence[str], decoders: Sequence[str] = ("span",)) -> Html:
-    cell = next(c for c in BGCA_TABLES["bgca-4"] if c[:3] == tuple(HEADLINE.values()))
-    published = {"text-to-label": cell.published_text_to_label, "bgca": cell.published_bgca}
+    published = PUBLISHED[Cell(**HEADLINE)]
     rows: list[dict[str, object]] = []
     for method in methods:
         for decoder in decoders:

@@ -1,26 +1,25 @@
 """What adapting changed, as text for a terminal."""
 
-from collections.abc import Mapping, Sequence
-
-from absa_lib.bgca.extractor import Extractor
 from absa_lib.bgca.linearize import linearize, show
-from absa_lib.metrics import score
-from absa_lib.schema import Sentence
+from absa_lib.evaluation import compare
+from absa_lib.model import Model
+from absa_lib.schema import Corpus
 
 EXAMPLES = 4
 
 
-def compare(extractors: Mapping[str, Extractor], sentences: Sequence[Sentence]) -> str:
-    """Each extractor's score, then its labels for the first few sentences that have tuples."""
-    task = next(iter(extractors.values())).task
-    gold = [sentence.labels for sentence in sentences]
-    predicted = {
-        name: [extraction.labels for extraction in extractor.extract(sentences, "scoring")]
-        for name, extractor in extractors.items()
-    }
-    lines = [f"  {name:<7} {score(labels, gold)}" for name, labels in predicted.items()]
-    for row in [row for row, labels in enumerate(gold) if labels][:EXAMPLES]:
-        lines += ["", sentences[row].text]
-        for name, labels in {"gold": gold, **predicted}.items():
-            lines.append(f"  {name:<7} {show(linearize(labels[row], task))}")
+def before_and_after(model: Model, test: Corpus) -> str:
+    """An adapted model's scores, then its labels for the first few sentences that have tuples."""
+    assert model.unadapted
+    rows, task = test.split("test"), model.task
+    before, after = (either.labels(rows, task) for either in (model.unadapted, model))
+    lines = [f"{task.name} on {test.name}", str(compare(before, after, rows, task))]
+    for n in [n for n, row in enumerate(rows) if row.mentions][:EXAMPLES]:
+        lines += ["", rows[n].text]
+        for name, labels in {
+            "gold": rows[n].labels,
+            "before": before[n],
+            "after": after[n],
+        }.items():
+            lines.append(f"  {name:<7} {show(linearize(labels, task))}")
     return "\n".join(lines)

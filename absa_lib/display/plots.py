@@ -84,6 +84,7 @@ def filter_funnel(counts: Mapping[str, int], title: str) -> None:
     """What is left after each check, from the counts that ``filtering.funnel`` gives."""
     checks = {
         "malformed label": "label is well formed",
+        "empty label": "label is not empty",
         "no sentence": "a sentence was written",
         "missing term": "it holds the terms",
         "model disagrees": "first model agrees",

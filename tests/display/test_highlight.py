@@ -1,7 +1,7 @@
 import html
 import re
+from dataclasses import replace
 
-from absa_lib.data.labelled import parse_line
 from absa_lib.display.highlight import highlight, readings
 from absa_lib.display.markup import source_of, table
 from absa_lib.metrics import score
@@ -23,7 +23,13 @@ def test_a_review_stays_text_wherever_it_is_shown():
 
 
 def test_pairs_are_numbered_and_sentiments_have_signs():
-    sentence = parse_line("nice keys , loud case fan####[([1], [0], 'POS'), ([4, 5], [3], 'NEG')]")
+    sentence = replace(
+        split_words("nice keys , loud case fan"),
+        mentions=(
+            Mention(Span(1, 2), Span(0, 1), "positive"),
+            Mention(Span(4, 6), Span(3, 4), "negative"),
+        ),
+    )
     assert visible(highlight(sentence).markup) == "nice1 keys\xa0+1 , loud2 case fan\xa0\u22122"
 
 

@@ -1,0 +1,63 @@
+"""From labelled rows to the mentions and quotes that the page counts and shows."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from absa_lib.data.formats.annotated import Annotated, Annotation
+from absa_lib.display.report.variants import merge_variants
+from absa_lib.schema import Span
+
+_CONTEXT_WORDS = 40  # on each side of a tuple, where its sentence goes on for longer
+
+
+class Mention(NamedTuple):
+    """One place where an aspect is named, with its opinions of one sentiment."""
+
+    aspect: str
+    sentiment: str | None
+    confidence: float
+    review: int
+    quote: int
+    marks: list[Span]  # characters of the quote: the aspect's, and then each opinion's
+
+
+def gather(rows: Iterable[Annotated]) -> dict[str, Any]:
+    """What the page's script reads. A quote is stored once, however many mentions it has."""
+    ids: list[str | None] = []
+    quotes: dict[str, int] = {}
+    mentions: list[Mention] = []
+    for review, row in enumerate(rows):
+        ids.append(None if row.id is None else str(row.id))
+        mentions += _mentions(row, review, quotes)
+    names = merge_variants(Counter(mention.aspect for mention in mentions))
+    mentions.sort(key=lambda mention: -mention.confidence)
+    listed = [(names[m.aspect], m.sentiment, m.review, m.quote, m.marks) for m in mentions]
+    return {"ids": ids, "quotes": list(quotes), "mentions": listed}
+
+
+def _mentions(row: Annotated, review: int, quotes: dict[str, int]) -> Iterator[Mention]:
+    text, together = row.sentence, dict[tuple[Span, str | None], list[Annotation]]()
+    for found in row.annotations:
+        if found.aspect:
+            together.setdefault((found.aspect, found.polarity), []).append(found)
+    bounds = [0, *text.breaks, len(text.offsets)]
+    for (aspect, sentiment), tuples in together.items():
+        terms = [aspect, *dict.fromkeys(found.opinion for found in tuples if found.opinion)]
+        start, end = text.characters(_around(terms, bounds))
+        yield Mention(
+            " ".join(text.text[slice(*text.characters(aspect))].split()),
+            sentiment,
+            max(found.confidence for found in tuples),
+            review,
+            quotes.setdefault(text.text[start:end], len(quotes)),
+            [Span(a - start, b - start) for a, b in map(text.characters, terms)],
+        )
+
+
+def _around(terms: list[Span], bounds: list[int]) -> Span:
+    """The words of the sentence that holds these terms."""
+    first, last = min(term.start for term in terms), max(term.end for term in terms)
+    start, end = bounds[bisect_right(bounds, first) - 1], bounds[bisect_left(bounds, last)]
+    return Span(max(start, first - _CONTEXT_WORDS), min(end, last + _CONTEXT_WORDS))
