@@ -10,10 +10,12 @@ from typing import Any, NoReturn
 
 from absa_lib import api, commands
 from absa_lib.data.catalogue import NAMES
+from absa_lib.data.targets import DEFAULT_SAMPLE
 from absa_lib.errors import AbsaError
-from absa_lib.experiments.reproduce import TABLES
+from absa_lib.experiments.bgca_tables import BGCA_TABLES, METHODS
+from absa_lib.experiments.towe_tables import TOWE_TABLES
 from absa_lib.schema import ALL_TASKS, SPACES
-from absa_lib.settings import DECODERS, PROFILES
+from absa_lib.settings import DECODERS, EMPTY_LABELS, PROFILES
 from absa_lib.tagger_settings import DEFAULT_MODEL, MODELS, SPACY_PIPELINE
 
 
@@ -26,16 +28,18 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="absa", description="Aspect-based sentiment analysis across domains.")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     labelled = f"a labelled file, or NAME[:train|dev|test] from: {', '.join(NAMES)}"
-    reviews = "a .csv, .tsv, .jsonl or .txt file of reviews, or a named corpus"
+    reviews = "a .csv, .tsv, .xlsx, .jsonl or .txt file of reviews, or a named corpus"
     options: dict[str, dict[str, Any]] = {
         "--task": {
             "choices": ALL_TASKS,
-            "default": api.DEFAULT_TASK,
-            "help": "default: %(default)s",
+            "help": "default: aste, or as much as a file's labels allow",
         },
         "--json": {"action": "store_true", "help": "print JSON"},
         "--out": {"type": Path, "metavar": "MODEL", "help": "default: a folder under runs/"},
         "--text-column": {"metavar": "C", "help": "the column or key that holds the text"},
+        "--id-column": {"metavar": "C", "help": "the one that predictions keep; default: id"},
+        "--encoding": {"help": "of your file, such as cp1252 or utf-16; default: utf-8"},
+        "--sheet": {"help": "of an .xlsx file that has several with reviews"},
         "--device": {"default": "auto", "help": "cpu, cuda or mps; default: the best at hand"},
         "--decoder": {"choices": DECODERS, "help": "default: the profile's, or the model's"},
         "--profile": {"choices": PROFILES, "default": "quick", "help": "default: quick"},
@@ -45,12 +49,14 @@ def build_parser() -> argparse.ArgumentParser:
         "--batch-size": {"type": int},
         "--seed": {"type": int},
         "--model": {"choices": MODELS, "help": f"for TOWE; train's default: {DEFAULT_MODEL}"},
-        "--train-space": {"choices": SPACES, "help": "for TOWE, with dev; default: entire"},
+        "--train-space": {"choices": SPACES, "help": "of train and dev; default: entire"},
+        "--empty-labels": {"choices": EMPTY_LABELS, "help": "which generated ones to keep"},
         "--vectors": {"help": f"for iog and argcn: a GloVe text file; default: {SPACY_PIPELINE}"},
         "--parser": {"help": f"for argcn: a spaCy pipeline; default: {SPACY_PIPELINE}"},
     }
     settings = ["--profile", "--backbone", "--epochs", "--learning-rate", "--batch-size"]
-    settings += ["--decoder", "--seed", "--device"]
+    settings += ["--decoder", "--train-space", "--empty-labels", "--seed", "--device"]
+    reading, columns = ["--encoding", "--sheet"], ["--text-column", "--id-column"]
     tagger_settings = ["--model", "--vectors", "--parser"]
 
     def command(run: Callable[[argparse.Namespace], None], *shared: str) -> Callable[..., object]:
@@ -60,34 +66,57 @@ def build_parser() -> argparse.ArgumentParser:
             subparser.add_argument(option, **options[option])
         return subparser.add_argument
 
-    add = command(commands.inspect, "--task", "--json")
+    add = command(commands.inspect, "--task", "--json", *reading)
     add("data", help=labelled)
 
-    add = command(commands.train, "--out", "--task", *settings, *tagger_settings, "--train-space")
+    add = command(commands.train, "--out", "--task", *settings, *tagger_settings, *reading)
     add("source", help=labelled)
 
-    add = command(commands.adapt, "--out", "--task", "--text-column", *settings)
+    add = command(commands.adapt, "--out", "--task", *columns, *reading, *settings)
     add("target", help=reviews)
-    add("--source", default=api.DEFAULT_SOURCE, help=f"{labelled}; default: %(default)s")
+    add(
+        "--source",
+        default=api.DEFAULT_SOURCE,
+        help=f"{labelled}; join several with +; default: %(default)s",
+    )
+    add(
+        "--sample",
+        type=int,
+        default=DEFAULT_SAMPLE,
+        metavar="N",
+        help="at most so many of a file's sentences; default: %(default)s",
+    )
 
-    add = command(commands.predict, "--text-column", "--device", "--decoder", "--vectors")
+    add = command(commands.predict, *columns, *reading, "--device", "--decoder", "--vectors")
     add("model", help="the folder of a saved model")
     add("file", help=reviews)
     add("--aspect-column", metavar="C", help="for a TOWE tagger; default: aspect")
     add("--out", type=Path, metavar="F", help="a .jsonl or .csv file; default: standard output")
 
-    add = command(commands.evaluate, "--json", "--device", "--decoder", "--vectors")
+    add = command(commands.evaluate, "--json", *reading, "--device", "--decoder", "--vectors")
     add("model", help="the folder of a saved model")
     add("data", help=labelled)
-    add("--test-space", choices=SPACES, default="entire", help="for TOWE; default: %(default)s")
+    add("--test-space", choices=SPACES, default="entire", help="default: %(default)s")
+
+    add = command(commands.report, *reading)
+    add("predictions", help="a file that predict wrote, corrected or not")
+    add("--out", type=Path, metavar="F.html", help="default: beside the predictions")
 
     add = command(commands.reproduce, *settings, *tagger_settings)
-    add("table", choices=TABLES)
+    add("table", choices=[*BGCA_TABLES, *TOWE_TABLES])
     for part in "task", "source", "target":
         add(f"--{part}", help=f"only the cells with this {part}")
+    add(
+        "--method",
+        type=lambda text: text.split(","),
+        default=[],
+        help=f"in place of the table's own, any of {','.join(METHODS)},generated-N",
+    )
     add("--seeds", type=numbers, help="run once for each, as in 0,1,2")
     add("--results", type=Path, default=Path("results"), help="default: %(default)s")
-    add("--dry-run", action="store_true", help="list the cells, and run nothing")
+    add("--dry-run", action="store_true", help="list the stages, and what they will take")
+    add("--again", action="store_true", help="also the runs that are recorded already")
+    add("--slurm", nargs="*", metavar="KEY=VALUE", help="submit them, with these sbatch options")
 
     add = command(commands.cache)
     add("--clear", action="store_true", help="delete the stored stages")
@@ -116,6 +145,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"absa: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        print("absa: interrupted; the same command resumes any training", file=sys.stderr)
+        print(
+            "absa: interrupted; the same command resumes a training, or a predict with --out",
+            file=sys.stderr,
+        )
         return 130
     return 0

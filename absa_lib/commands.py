@@ -1,18 +1,24 @@
 """What each ``absa`` command does with its arguments. The docstrings are the help texts."""
 
 import argparse
+import hashlib
 import json
 import logging
 import sys
+from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import cast
 
 from absa_lib import api, store
 from absa_lib.data.catalogue import is_name, load_reviews
-from absa_lib.data.predictions import check_output, save_predictions, write_json_lines
+from absa_lib.data.columns import Layout
+from absa_lib.data.prediction_files import check_output, save_predictions, write_json_lines
+from absa_lib.data.predictions import Prediction
 from absa_lib.errors import AbsaError
-from absa_lib.experiments import reproduce as tables
-from absa_lib.model_folder import check_destination
+from absa_lib.files import read_json, sha256
+from absa_lib.model_folder import UNADAPTED, check_destination, read_manifest
+from absa_lib.schema import Task
 from absa_lib.settings import Overrides
 
 log = logging.getLogger(__name__)
@@ -21,7 +27,7 @@ Arguments = argparse.Namespace
 
 def inspect(args: Arguments) -> None:
     """Count the sentences and tuples in labelled data, or for TOWE the instances of each type."""
-    counts = api.load(args.data, args.task).counts()
+    counts = api.load(args.data, args.task, encoding=args.encoding, sheet=args.sheet).counts()
     if args.json:
         print(json.dumps(counts))
         return
@@ -31,29 +37,28 @@ def inspect(args: Arguments) -> None:
 
 def train(args: Arguments) -> None:
     """Train text-to-label, or a TOWE tagger, on a labelled source."""
-    out = _model_folder(args, "train", args.source)
-    api.train(args.source, task=args.task, profile=args.profile, **_overrides(args)).save(out)
+    source = api.load(args.source, args.task, encoding=args.encoding, sheet=args.sheet)
+    out = _model_folder(args, "train", args.source, source.task)
+    api.train(source, profile=args.profile, **_overrides(args)).save(out)
     log.info("Saved the model in %s", out)
 
 
 def adapt(args: Arguments) -> None:
     """Adapt from a labelled source to a target that needs no labels (BGCA)."""
-    out = _model_folder(args, "adapt", args.target)
-    source, overrides = api.load(args.source, args.task), _overrides(args)
-    after = api.adapt(
-        args.target, source, profile=args.profile, text_column=args.text_column, **overrides
-    )
-    after.save(out)
-    log.info("Saved the model in %s", out)
+    source = api.load(args.source, args.task)
+    out = _model_folder(args, "adapt", args.target, source.task)
+    reading = {key: getattr(args, key) for key in ("sample", "text_column", "encoding", "sheet")}
+    model = api.adapt(args.target, source, profile=args.profile, **reading, **_overrides(args))
+    model.save(out)
+    log.info("Saved the model in %s, and the unadapted one in %s", out, out / UNADAPTED)
     if is_name(args.target):
-        from absa_lib.display.comparison import compare
-        from absa_lib.model import Model
+        from absa_lib.display.comparison import before_and_after
 
-        before = api.train(source, profile=args.profile, **overrides)  # a stored stage by now
-        assert isinstance(before, Model)
-        test = api.load(f"{args.target.partition(':')[0]}:test", args.task)
-        extractors = {"before": before.extractor, "after": after.extractor}
-        print(f"{args.task} on {test.name}\n{compare(extractors, test.split('test'))}")
+        print(
+            before_and_after(
+                model, api.load(f"{args.target.partition(':')[0]}:test", model.task.name)
+            )
+        )
 
 
 def predict(args: Arguments) -> None:
@@ -62,15 +67,23 @@ def predict(args: Arguments) -> None:
         check_output(args.out)
         if args.out.resolve() == Path(args.file).resolve():
             raise AbsaError(f"{args.out} is the input: choose another --out")
+    task = Task.named(read_manifest(Path(args.model))["task"])
+    layout = Layout(*(getattr(args, option) for option in Layout._fields))
+    total = sum(1 for _ in load_reviews(args.file, task, layout))  # finds any bad row at once
+    if not total:
+        raise AbsaError(f"{args.file} holds no reviews")
     model = api.load_model(
         args.model, device=args.device, decoder=args.decoder, vectors=args.vectors
     )
-    reviews = load_reviews(args.file, model.task, args.text_column, args.aspect_column)
-    predictions = model.stream(reviews)
+
+    def predict_from(row: int) -> Iterator[Prediction]:
+        return model.stream(load_reviews(args.file, task, layout), total, row)
+
     if args.out:
-        save_predictions(predictions, args.out, has_notes=model.task.aspect_is_given)
+        save_predictions(predict_from, args.out, _job(args, layout), task.aspect_is_given)
+        log.info("Wrote %d rows to %s", total, args.out)
     else:
-        write_json_lines(predictions, sys.stdout)
+        write_json_lines(predict_from(0), sys.stdout)
 
 
 def evaluate(args: Arguments) -> None:
@@ -78,25 +91,51 @@ def evaluate(args: Arguments) -> None:
     model = api.load_model(
         args.model, device=args.device, decoder=args.decoder, vectors=args.vectors
     )
-    score = api.evaluate(model, args.data, test_space=args.test_space)
+    score = api.evaluate(
+        model, args.data, test_space=args.test_space, encoding=args.encoding, sheet=args.sheet
+    )
     print(json.dumps(score.as_dict()) if args.json else score)
+
+
+def report(args: Arguments) -> None:
+    """Turn predictions into one self-contained HTML page."""
+    out = args.out or Path(args.predictions).with_suffix(".html")
+    api.report(args.predictions, out, encoding=args.encoding, sheet=args.sheet)
+    log.info("Wrote %s", out)
 
 
 def reproduce(args: Arguments) -> None:
     """Run a table of either paper, or some of its cells, and write run records."""
-    request = tables.Request(
-        args.table,
-        args.task,
-        args.source,
-        args.target,
-        args.profile,
-        _overrides(args),
-        seeds=args.seeds or [args.seed or 0],
-        results=args.results,
-        dry_run=args.dry_run,
-    )
-    for line in tables.reproduce(request):
-        print(line, flush=True)
+    from absa_lib.experiments.findings import findings
+    from absa_lib.experiments.reproduce import dry_run, is_recorded, run_all
+    from absa_lib.experiments.request import Request
+
+    choices = args.task, args.source, args.target, args.method, args.seeds or [args.seed or 0]
+    runs = Request(args.table, _overrides(args), *choices, args.profile).runs()
+    missing = [run for run in runs if args.again or not is_recorded(run, args.results)]
+    for run in (run for run in runs if run not in missing):
+        print(f"{run}: recorded already; --again repeats it", flush=True)
+    if args.dry_run:
+        for line in dry_run(missing):
+            print(line, flush=True)
+    elif args.slurm is not None:
+        if not find_spec("submitit"):
+            raise AbsaError("--slurm needs submitit: pip install submitit")
+        from absa_lib.experiments.cluster import log_folder, submit
+
+        for what, job in submit(missing, args.results, args.slurm):
+            print(f"job {job.job_id}: {what}", flush=True)
+        log.info("The jobs write their logs in %s", log_folder())
+    else:
+        failed = run_all(missing, args.results)
+        paths = (
+            path for run in runs if run not in failed for path in run.record_paths(args.results)
+        )
+        print(*findings(args.table, list(map(read_json, paths))), sep="\n")
+        if failed:
+            raise AbsaError(
+                f"{len(failed)} of {len(runs)} runs failed: {'; '.join(map(str, failed))}"
+            )
 
 
 def cache(args: Arguments) -> None:
@@ -106,13 +145,23 @@ def cache(args: Arguments) -> None:
     print(f"{store.stages_size() / 1e9:.2f} GB in {store.stages_dir()}")
 
 
-def _model_folder(args: Arguments, command: str, data: str) -> Path:
+def _model_folder(args: Arguments, command: str, data: str, task: Task) -> Path:
     """Where to save, checked now rather than after the training."""
     variant = (getattr(args, option, None) for option in ("model", "train_space"))
-    name = "-".join([command, Path(data).stem, args.task, *filter(None, variant)]).replace(":", "-")
+    name = "-".join([command, Path(data).stem, task.name, *filter(None, variant)]).replace(":", "-")
     folder: Path = args.out or Path("runs") / name
     check_destination(folder)
     return folder
+
+
+def _job(args: Arguments, layout: Layout) -> str:
+    """A hash of all that decides a prediction."""
+    folder = Path(args.model)
+    files = [*sorted(folder.glob("*.json")), *sorted(folder.glob("*.safetensors"))]
+    data = args.file if is_name(args.file) else sha256(Path(args.file))
+    return hashlib.sha256(
+        repr((*map(sha256, files), data, layout, args.decoder)).encode()
+    ).hexdigest()
 
 
 def _overrides(args: Arguments) -> Overrides:

@@ -6,11 +6,8 @@ transformers' own. Compare the result with that transfer's text-to-label records
 python benchmarks/accuracy.py [--seed 0] [--out results/speed/NAME.json]
 """
 
-import argparse
-import json
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 import absa_lib
 from absa_lib.bgca.backbone import Backbone
@@ -18,13 +15,12 @@ from absa_lib.bgca.extractor import Extractor
 from absa_lib.bgca.linearize import parse
 from absa_lib.bgca.pipeline import Pipeline
 from absa_lib.bgca.text_to_label import text_to_label_example
-from absa_lib.experiments.provenance import provenance
-from absa_lib.files import write_json
 from absa_lib.metrics import score
 from absa_lib.schema import TASKS, Label, Sentence
 from absa_lib.settings import choose_settings
 from absa_lib.training import Trainer
 from benchmarks import stock
+from benchmarks.reporting import new_parser, report
 
 TASK = TASKS["aste"]
 
@@ -36,9 +32,8 @@ def generate_labels(backbone: Backbone, sentences: Sequence[Sentence]) -> list[l
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = new_parser(__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path)
     args = parser.parse_args()
 
     pipeline = Pipeline(absa_lib.load("laptop14"), choose_settings(TASK, seed=args.seed))
@@ -58,10 +53,7 @@ def main() -> None:
         "sentences": len(test),
         "same_as_generate": sum(a == b for a, b in zip(ours, generated, strict=True)),
     }
-    print(json.dumps(measured))
-    if args.out:
-        record = {"seed": args.seed, "measured": measured, **provenance(pipeline.hardware)}
-        write_json(args.out, record, indent=2)
+    report({"seed": args.seed, "measured": measured}, args.out)
 
 
 if __name__ == "__main__":

@@ -11,8 +11,7 @@ from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.extractor import Extractor
 from absa_lib.bgca.label_to_text import write_sentences
 from absa_lib.bgca.linearize import Symbol
-from absa_lib.schema import TASKS, Sentence
-from absa_lib.settings import Decoder
+from absa_lib.schema import TASKS, Decoder, Sentence
 from benchmarks import stock
 from benchmarks.race import Lap
 

@@ -3,8 +3,6 @@
 python benchmarks/scaling.py MODEL [--out results/speed/NAME.json]
 """
 
-import argparse
-import json
 import time
 from dataclasses import asdict
 from functools import partial
@@ -14,12 +12,11 @@ from pathlib import Path
 import absa_lib
 from absa_lib.bgca.packing import Example
 from absa_lib.data.reviews import Review
-from absa_lib.experiments.provenance import provenance
-from absa_lib.files import write_json
 from absa_lib.hardware import choose_hardware
 from absa_lib.pretrained import find_backbone
 from benchmarks import trainers
 from benchmarks.race import Contender, Lap, race
+from benchmarks.reporting import new_parser, report
 
 
 def predicting(model_folder: Path, count: int) -> Lap:
@@ -42,18 +39,15 @@ def heaviest_update(backbone: str) -> Lap:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = new_parser(__doc__)
     parser.add_argument("model", type=Path)
-    parser.add_argument("--out", type=Path)
     args = parser.parse_args()
     contenders: dict[str, Contender] = {
         **{f"predict {n}": partial(predicting, args.model, n) for n in (2_000, 20_000)},
         **{f"heaviest update, {b}": partial(heaviest_update, b) for b in ("t5-small", "t5-base")},
     }
     measured = {name: asdict(race({name: c}, rounds=1)[name]) for name, c in contenders.items()}
-    print(json.dumps(measured))
-    if args.out:
-        write_json(args.out, {"measured": measured, **provenance(choose_hardware())}, indent=2)
+    report({"measured": measured}, args.out)
 
 
 if __name__ == "__main__":

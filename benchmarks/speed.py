@@ -15,7 +15,7 @@ from pathlib import Path
 
 import absa_lib
 from absa_lib.bgca.backbone import Backbone
-from absa_lib.bgca.label_to_text import label_to_text_examples, train_label_to_text
+from absa_lib.bgca.label_to_text import label_to_text_examples
 from absa_lib.bgca.linearize import linearize
 from absa_lib.bgca.packing import Example
 from absa_lib.bgca.pipeline import Pipeline
@@ -26,7 +26,6 @@ from absa_lib.hardware import choose_hardware
 from absa_lib.pretrained import find_backbone
 from absa_lib.schema import Corpus
 from absa_lib.settings import choose_settings
-from absa_lib.store import run_stage
 from benchmarks import decoders, trainers
 from benchmarks.race import Contender, Lap, Result, race
 from benchmarks.random_t5 import T5_BASE, save_random_t5
@@ -116,17 +115,14 @@ class Benchmark:
 
     def _train_both_directions(self) -> tuple[Path, Path]:
         """Decoding takes as long as the output is, so it is timed with weights that have learnt."""
-        args, hardware = self.args, self.hardware
+        args = self.args
         splits = {**self.source.splits, "train": self.source.split("train")[: args.train_sentences]}
         settings = choose_settings(
             self.task, backbone=self.backbone, epochs=args.epochs, device=args.device
         )
         pipeline = Pipeline(Corpus(self.source.name, self.task, splits, {}), settings)
-        first, schedule = pipeline.source_only(), pipeline.schedules[1]
-        writer = run_stage(
-            train_label_to_text, first, pipeline.train, self.task, schedule, hardware
-        )
-        return first.folder, writer.folder
+        run = pipeline.adapt(pipeline.dev)  # neither training looks at the target
+        return run.source_only.folder, run.writer.folder
 
 
 def parse_arguments() -> argparse.Namespace:

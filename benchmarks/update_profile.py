@@ -3,23 +3,19 @@
 python benchmarks/update_profile.py [--out results/speed/NAME.json]
 """
 
-import argparse
-import json
 import random
 from functools import partial
-from pathlib import Path
 
 from torch.profiler import ProfilerActivity, profile
 
 import absa_lib
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.text_to_label import text_to_label_example
-from absa_lib.experiments.provenance import provenance
-from absa_lib.files import write_json
 from absa_lib.hardware import Hardware
 from absa_lib.pretrained import find_backbone
 from benchmarks import trainers
 from benchmarks.race import Contender
+from benchmarks.reporting import new_parser, report
 
 UPDATES = 8
 CPU = Hardware("cpu", "fp32")
@@ -42,9 +38,7 @@ def profiled(contender: Contender, updates: int) -> dict[str, object]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path)
-    args = parser.parse_args()
+    args = new_parser(__doc__).parse_args()
 
     corpus, folder = absa_lib.load("laptop14:train"), find_backbone("t5-small").folder
     vocabulary = Backbone.load(folder, "cpu").vocabulary
@@ -55,9 +49,7 @@ def main() -> None:
         "ours": profiled(partial(trainers.ours, folder, CPU, [batches]), UPDATES),
         "padded": profiled(partial(trainers.padded_to_128, folder, CPU, [batches[:2]]), 2),
     }
-    print(json.dumps(measured))
-    if args.out:
-        write_json(args.out, {"measured": measured, **provenance(CPU)}, indent=2)
+    report({"measured": measured}, args.out, "cpu")
 
 
 if __name__ == "__main__":

@@ -1,20 +1,10 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
-
-from absa_lib.cli import main
-
-
-@pytest.fixture
-def absa(capsys):
-    def run(*arguments, status=0):
-        assert main([str(argument) for argument in arguments]) == status
-        return capsys.readouterr()
-
-    return run
 
 
 def test_help_and_inspect_do_not_load_torch():
@@ -27,14 +17,16 @@ def test_help_and_inspect_do_not_load_torch():
 
 def test_inspect_prints_one_key_for_one_split(absa):
     counts = json.loads(absa("inspect", "sample-gadgets:dev", "--json").out)
-    assert counts == {"dev": {"sentences": 50, "tuples": 53}}
+    assert counts == {"dev": {"sentences": 50, "tuples": 53, "no_opinion": 15}}
 
 
 def test_adapt_predict_and_evaluate(absa, tmp_path, toy_source, tiny_t5):
     reviews, model = tmp_path / "reviews.csv", tmp_path / "model"
     reviews.write_text("id,review\n007,The food is slow.\n008,\n")
     settings = ["--backbone", tiny_t5, "--epochs", "20,15,10", "--learning-rate", "1e-2"]
-    assert absa("adapt", reviews, "--source", toy_source, "--out", model, *settings).out == ""
+    printed = absa("adapt", reviews, "--source", toy_source, "--out", model, *settings)
+    assert printed.out == ""
+    assert re.search("to 1 sentences: (under a minute|about)", printed.err.splitlines()[0])
 
     slow, blank = map(json.loads, absa("predict", model, reviews).out.splitlines())
     assert (slow["id"], slow["tuples"][0]["opinion"]["text"]) == ("007", "slow")
@@ -43,6 +35,7 @@ def test_adapt_predict_and_evaluate(absa, tmp_path, toy_source, tiny_t5):
     score = json.loads(absa("evaluate", model, toy_source, "--json").out)
     assert score["gold"] == 80
     assert score["f1"] > 50
+    assert score["gain"]["low"] <= score["f1"] - score["unadapted"]["f1"] <= score["gain"]["high"]
 
 
 def test_without_out_a_model_is_saved_under_runs(absa, toy_source, tiny_t5, tmp_path, monkeypatch):
@@ -54,7 +47,7 @@ def test_without_out_a_model_is_saved_under_runs(absa, toy_source, tiny_t5, tmp_
 def test_predict_does_not_write_over_its_input(absa, toy_model, toy_source, tmp_path):
     out = tmp_path / "out.jsonl"
     absa("predict", toy_model, toy_source, "--out", out)
-    assert len(out.read_text().splitlines()) == 84
+    assert len(out.read_text().splitlines()) == 104
     assert "is the input" in absa("predict", toy_model, out, "--out", out, status=2).err
 
 
@@ -72,18 +65,6 @@ def test_cache_shows_its_place_and_clears(absa, toy_source, tiny_t5, tmp_path, e
 
 
 @pytest.mark.parametrize(
-    ("table", "cells"),
-    [("bgca-3", 20), ("bgca-4", 12), ("towe-2", 16), ("towe-3", 16), ("towe-4", 4)],
-)
-def test_a_dry_run_lists_the_papers_cells(absa, table, cells):
-    assert len(absa("reproduce", table, "--dry-run").out.splitlines()) == cells
-
-
-def test_vectors_for_a_whole_table_go_to_the_models_that_read_them(absa):
-    assert "argcn-bert" in absa("reproduce", "towe-3", "--vectors", "glove.txt", "--dry-run").out
-
-
-@pytest.mark.parametrize(
     ("command", "cause"),
     [
         ("inspect nothing.txt", "neither a file nor"),
@@ -91,12 +72,18 @@ def test_vectors_for_a_whole_table_go_to_the_models_that_read_them(absa):
         ("inspect rest14:all", "no split 'all'"),
         ("inspect rest14 --task absa", "invalid choice"),
         ("predict nowhere reviews.csv", "not a saved model"),
-        ("adapt sample-gadgets --out unused", "the target is the source"),
+        ("adapt sample-gadgets --source sample-gadgets --out unused", "the target is the source"),
         ("train sample-gadgets --epochs 1,2 --out unused", "epochs must be"),
         ("reproduce bgca-4 --source rest", "no such cell"),
+        ("reproduce bgca-4 --method bcga", "unknown method"),
+        ("reproduce bgca-3 --train-space type-1", "does not apply to ate"),
+        ("report nothing.jsonl", "not a file"),
         ("reproduce towe-4 --model iog", "no such cell"),
         ("inspect rest14 --task towe", "choose from laptop14-e"),
-        ("adapt sample-restaurants --task towe --out unused", "use train, not adapt"),
+        (
+            "adapt sample-restaurants --source sample-gadgets --task towe --out unused",
+            "use train, not adapt",
+        ),
         ("train sample-gadgets --model iog --out unused", "'model' does not apply to aste"),
     ],
 )

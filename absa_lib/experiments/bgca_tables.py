@@ -1,65 +1,71 @@
-"""The cells of Tables 3 and 4 of Deng et al. (2023), with the F1 that the paper reports."""
+"""The tables of Deng et al. (2023): their cells and methods, and the F1 that the paper reports."""
 
+import csv
+import re
+from pathlib import Path
 from typing import NamedTuple
 
 from absa_lib.errors import AbsaError
+from absa_lib.schema import Space
+
+METHODS = ("text-to-label", "bgca", "self-training", "continued", "no-sharing", "control", "gas")
+FIGURE_2_METHODS = ("generated-100", "generated-200", "generated-400", "generated-all")
 
 
 class Cell(NamedTuple):
     task: str
     source: str
     target: str
-    published_text_to_label: float  # T5-base, the mean of five runs
-    published_bgca: float
+
+    def __str__(self) -> str:
+        return f"{self.task} {self.source} to {self.target}"
 
 
-BGCA_TABLES = {
-    "bgca-3": [
-        Cell("ate", "service", "rest", 60.03, 63.20),
-        Cell("ate", "laptop", "rest", 55.39, 69.53),
-        Cell("ate", "device", "rest", 55.83, 65.33),
-        Cell("ate", "rest", "service", 36.02, 45.86),
-        Cell("ate", "laptop", "service", 35.43, 44.85),
-        Cell("ate", "device", "service", 37.73, 54.07),
-        Cell("ate", "rest", "laptop", 54.18, 57.13),
-        Cell("ate", "service", "laptop", 43.45, 46.15),
-        Cell("ate", "rest", "device", 42.49, 37.15),
-        Cell("ate", "service", "device", 37.89, 38.24),
-        Cell("uabsa", "service", "rest", 54.12, 56.39),
-        Cell("uabsa", "laptop", "rest", 48.08, 61.69),
-        Cell("uabsa", "device", "rest", 52.65, 59.12),
-        Cell("uabsa", "rest", "service", 33.26, 43.20),
-        Cell("uabsa", "laptop", "service", 30.67, 39.76),
-        Cell("uabsa", "device", "service", 35.26, 47.94),
-        Cell("uabsa", "rest", "laptop", 44.57, 45.52),
-        Cell("uabsa", "service", "laptop", 36.01, 36.40),
-        Cell("uabsa", "rest", "device", 41.19, 34.16),
-        Cell("uabsa", "service", "device", 36.55, 36.57),
-    ],
-    "bgca-4": [
-        Cell("aope", "rest14", "laptop14", 58.54, 60.82),
-        Cell("aope", "rest15", "laptop14", 54.06, 55.22),
-        Cell("aope", "rest16", "laptop14", 51.99, 54.48),
-        Cell("aope", "laptop14", "rest14", 64.61, 68.04),
-        Cell("aope", "laptop14", "rest15", 58.74, 65.31),
-        Cell("aope", "laptop14", "rest16", 67.19, 70.34),
-        Cell("aste", "rest14", "laptop14", 52.55, 53.64),
-        Cell("aste", "rest15", "laptop14", 45.85, 45.69),
-        Cell("aste", "rest16", "laptop14", 46.86, 47.28),
-        Cell("aste", "laptop14", "rest14", 61.52, 65.27),
-        Cell("aste", "laptop14", "rest15", 55.43, 58.95),
-        Cell("aste", "laptop14", "rest16", 61.15, 64.00),
-    ],
-}
+class Table(NamedTuple):
+    cells: list[Cell]
+    methods: tuple[str, ...] = METHODS[:2]
+    train_spaces: tuple[Space | None, ...] = (None,)  # None keeps the profile's
+
+
+def _read_published() -> dict[Cell, dict[str, float]]:
+    _, *rows = csv.reader(Path(__file__).with_name("bgca_published.csv").read_text("utf-8").split())
+    published: dict[Cell, dict[str, float]] = {}
+    for task, source, target, method, f1 in rows:
+        published.setdefault(Cell(task, source, target), {})[method] = float(f1)
+    return published
+
+
+PUBLISHED = _read_published()  # Tables 3 and 4: T5-base, the mean of five runs, and the baselines
 
 # Tables 5 and 7. Each figure is a mean over all of a task's transfers.
 PUBLISHED_ABLATIONS = {
     "bgca": {"ate": 52.15, "uabsa": 46.07, "aope": 62.37, "aste": 55.80},
     "self-training": {"ate": 46.13, "uabsa": 41.56, "aope": 61.33, "aste": 55.99},
+    "continued": {"ate": 46.63, "uabsa": 42.22, "aope": 58.56, "aste": 54.70},
+    "no-sharing": {"ate": 52.08, "uabsa": 44.72, "aope": 61.64, "aste": 55.76},
 }
-PUBLISHED_UABSA_ACCURACY = {
-    "text-to-label": {"no aspect": 50.02, "one aspect": 35.02, "several aspects": 21.99},
-    "bgca": {"no aspect": 39.18, "one aspect": 43.17, "several aspects": 29.59},
+PUBLISHED_ACCURACY = {
+    "ate": {
+        "text-to-label": {"no aspect": 45.31, "one aspect": 41.53, "several aspects": 26.61},
+        "bgca": {"no aspect": 36.48, "one aspect": 47.99, "several aspects": 37.20},
+    },
+    "uabsa": {
+        "text-to-label": {"no aspect": 50.02, "one aspect": 35.02, "several aspects": 21.99},
+        "bgca": {"no aspect": 39.18, "one aspect": 43.17, "several aspects": 29.59},
+    },
+}
+
+_ASPECT_CELLS = [cell for cell in PUBLISHED if cell.task in ("ate", "uabsa")]
+_ENTIRE_CELLS = [Cell("aste", "laptop14-e", "rest14-e"), Cell("aste", "rest14-e", "laptop14-e")]
+BGCA_TABLES = {
+    "bgca-3": Table(_ASPECT_CELLS),
+    "bgca-4": Table([cell for cell in PUBLISHED if cell not in _ASPECT_CELLS]),
+    "bgca-5": Table(list(PUBLISHED), tuple(PUBLISHED_ABLATIONS)),
+    "bgca-7": Table(_ASPECT_CELLS),
+    "bgca-figure-2": Table(list(PUBLISHED), FIGURE_2_METHODS),
+    # Ours, in neither paper.
+    "entire-aste": Table(_ENTIRE_CELLS, train_spaces=("type-1", "entire")),
+    "new-domain": Table([Cell("aste", "laptop14-e+rest14-e", "dmaste-beauty")]),
 }
 
 
@@ -68,7 +74,7 @@ def select_cells(
 ) -> list[Cell]:
     cells = [
         cell
-        for cell in BGCA_TABLES[table]
+        for cell in BGCA_TABLES[table].cells
         if task in (None, cell.task)
         and source in (None, cell.source)
         and target in (None, cell.target)
@@ -76,3 +82,11 @@ def select_cells(
     if not cells:
         raise AbsaError(f"{table} has no such cell: `absa reproduce {table} --dry-run` lists them")
     return cells
+
+
+def check_method(method: str) -> None:
+    if method not in METHODS and not re.fullmatch(r"generated-(all|[1-9]\d*)", method):
+        raise AbsaError(
+            f"unknown method {method!r}: choose from {', '.join(METHODS)}, "
+            "generated-all, or generated- and a number of pairs"
+        )

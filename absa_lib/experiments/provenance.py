@@ -12,7 +12,7 @@ import cpuinfo
 import torch
 
 from absa_lib.hardware import Hardware
-from absa_lib.store import Stored
+from absa_lib.store import Stage
 
 _LIBRARIES = ("absa_lib", "torch", "transformers", "tokenizers", "numpy")
 
@@ -32,7 +32,7 @@ def provenance(hardware: Hardware) -> dict[str, object]:
     }
 
 
-def timings(stages: Sequence[Stored], scoring_seconds: float) -> dict[str, object]:
+def timings(stages: Sequence[Stage], scoring_seconds: float) -> dict[str, object]:
     return {
         "wall_seconds": round(sum(stage.seconds for stage in stages) + scoring_seconds),
         "stage_seconds": {stage.key: round(stage.seconds) for stage in stages},

@@ -4,6 +4,7 @@
 True
 """
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -28,4 +29,9 @@ def gaps(**where: object) -> list[dict[str, Any]]:
 
 
 def _select(table: str, where: dict[str, object]) -> list[dict[str, Any]]:
-    return [row for row in read_json(SCORES)[table] if where.items() <= row.items()]
+    return [row for row in _read()[table] if where.items() <= row.items()]
+
+
+@cache
+def _read() -> Any:
+    return read_json(SCORES)

@@ -2,7 +2,7 @@ import pytest
 
 from absa_lib.experiments.gains import table_gain
 from absa_lib.experiments.records import read_records, rescore, write_record
-from absa_lib.experiments.towe_runs import run_tagger
+from absa_lib.experiments.towe_runs import TaggerRun
 from absa_lib.experiments.towe_tables import published_gain
 from absa_lib.metrics import Score
 from absa_lib.schema import SPACES
@@ -15,7 +15,7 @@ def records(tmp_path_factory):
     results, source = tmp_path_factory.mktemp("results"), "sample-restaurants"
     for space in SPACES:
         settings = choose_tagger_settings(source, model="iog", epochs=2, train_space=space)
-        for record in run_tagger(source, settings):
+        for record in TaggerRun(source, settings).plan().records():
             write_record(record, results)
     return {(r["train_space"], r["test_space"]): r for r in read_records(results)}
 
