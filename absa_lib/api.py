@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -92,8 +92,8 @@ def adapt(
     settings = choose_settings(source.task, profile, **overrides)
     layout = Layout(text_column, encoding=encoding, sheet=sheet)
     sentences = _target_sentences(target, source.task, layout, sample)
-    if {s.words for s in sentences} == {s.words for s in source.split("train")}:
-        raise AbsaError(f"the target is the source, {source.name}: choose another source")
+    if is_name(target) or isinstance(target, Corpus):
+        _check_distinct(source, sentences)
     pipeline = Pipeline(source, settings)
     run = pipeline.adapt(sentences)
     work = f"Adapting from {source.name} to {len(run.target):,} sentences"
@@ -204,3 +204,12 @@ def _target_sentences(
     if isinstance(target, str | os.PathLike):
         return sample_sentences((r.text for r in load_reviews(target, task, layout)), sample)
     return sample_sentences((review.text for review in as_reviews(target, layout)), sample)
+
+
+def _check_distinct(source: Corpus, target: Sequence[Sentence]) -> None:
+    """A score on a target whose labels were trained on would pass for adaptation."""
+    labelled = {sentence.words for sentence in source.split("train")}
+    if 2 * sum(sentence.words in labelled for sentence in target) > len(target):
+        raise AbsaError(
+            f"most of the target is in the source, {source.name}: choose another --source"
+        )

@@ -37,7 +37,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--json": {"action": "store_true", "help": "print JSON"},
         "--out": {"type": Path, "metavar": "MODEL", "help": "default: a folder under runs/"},
         "--text-column": {"metavar": "C", "help": "the column or key that holds the text"},
-        "--id-column": {"metavar": "C", "help": "the one that predictions keep; default: id"},
+        "--id-column": {"metavar": "C", "help": "the one that predict keeps; default: id"},
         "--encoding": {"help": "of your file, such as cp1252 or utf-16; default: utf-8"},
         "--sheet": {"help": "of an .xlsx file that has several with reviews"},
         "--device": {"default": "auto", "help": "cpu, cuda or mps; default: the best at hand"},

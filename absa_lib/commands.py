@@ -126,6 +126,8 @@ def reproduce(args: Arguments) -> None:
         for what, job in submit(missing, args.results, args.slurm):
             print(f"job {job.job_id}: {what}", flush=True)
         log.info("The jobs write their logs in %s", log_folder())
+        if "cluster=local" in args.slurm and not all(is_recorded(r, args.results) for r in missing):
+            raise AbsaError("some jobs failed: see their logs")
     else:
         failed = run_all(missing, args.results)
         paths = (

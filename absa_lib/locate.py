@@ -12,7 +12,8 @@ def locate(labels: Iterable[Label], words: Sequence[str]) -> list[Mention | None
     """Give each label its place, or None if one of its terms is not in the sentence.
 
     Where a term occurs twice, the closest aspect and opinion are taken. A repeated label moves
-    on to the next place, for as long as there is one.
+    on to the next place, for as long as there is one. So does a label without an opinion, past
+    an aspect that has one.
     """
     taken: set[Place] = set()
     mentions: list[Mention | None] = []
@@ -21,7 +22,7 @@ def locate(labels: Iterable[Label], words: Sequence[str]) -> list[Mention | None
         places = list(product(occurrences(aspect, words), opinions))
         if places:
             place = min(places, key=lambda place: (place in taken, distance(place)))
-            taken.add(place)
+            taken |= {place, (place[0], None)}
             mentions.append(Mention(*place, sentiment))
         else:
             mentions.append(None)

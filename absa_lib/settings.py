@@ -111,7 +111,7 @@ def _profile(name: str, task: Task) -> Settings:
             accumulation=1,
             decoder="span",
             hold_out_dev=True,
-            empty_labels="none",
+            empty_labels="none" if task.has_opinion else "distinct",
             train_space=space,
         )
     return Settings(

@@ -72,7 +72,10 @@ def test_cache_shows_its_place_and_clears(absa, toy_source, tiny_t5, tmp_path, e
         ("inspect rest14:all", "no split 'all'"),
         ("inspect rest14 --task absa", "invalid choice"),
         ("predict nowhere reviews.csv", "not a saved model"),
-        ("adapt sample-gadgets --source sample-gadgets --out unused", "the target is the source"),
+        (
+            "adapt sample-gadgets --source sample-gadgets --out unused",
+            "most of the target is in the source",
+        ),
         ("train sample-gadgets --epochs 1,2 --out unused", "epochs must be"),
         ("reproduce bgca-4 --source rest", "no such cell"),
         ("reproduce bgca-4 --method bcga", "unknown method"),

@@ -28,3 +28,8 @@ def test_offsets_agree_with_gold(benchmarks):
     assert all(found for found, _ in pairs)
     # A label cannot say which of two equal words it means; taking the first misplaces 188.
     assert sum(found != gold for found, gold in pairs) <= 45
+
+
+def test_an_aspect_without_an_opinion_passes_over_the_place_that_has_one():
+    _, bare = locate([Label("soup", "good"), Label("soup")], ["good", "soup", "and", "soup"])
+    assert bare.aspect == (3, 4)

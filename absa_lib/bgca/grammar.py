@@ -72,7 +72,7 @@ class SpanGrammar:
         opinions, closer = yield from self._span(opinions, closers)
         free = [place for place in product(aspects, opinions) if place not in taken]
         if opinions == [self._no_opinion]:
-            return (free[0][0], None), closer
+            return (min((aspect for aspect, _ in free), key=uses.__getitem__), None), closer
         return min(free, key=distance), closer
 
     def _span(

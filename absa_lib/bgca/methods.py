@@ -9,8 +9,13 @@ from absa_lib.store import Stage, Stored
 
 
 class Unshared(Adaptation):
+    """Each training starts from the pre-trained T5, so the last needs as long as the first."""
+
+    def __init__(self, run: Adaptation) -> None:
+        super().__init__(run.pipeline, run.target)
+        self.final_schedule = max(run.pipeline.schedules[::2], key=lambda schedule: schedule.epochs)
+
     def start_after(self, training: Stage) -> Stored:
-        """Each training starts from the pre-trained T5."""
         return self.pipeline.pretrained
 
 
@@ -30,9 +35,8 @@ def continued_pretraining(run: Adaptation) -> Stage:
 
 def generated_only(run: Adaptation, size: int | None) -> Stage:
     pipeline, schedule = run.pipeline, run.pipeline.schedules[2]
-    work = pipeline.effort_of(
-        run.target[: size or int(effort.KEPT_SHARE * len(run.target))], schedule
-    )
+    as_many_sentences = run.target[: size or int(effort.KEPT_SHARE * len(run.target))]
+    work = pipeline.effort_of(as_many_sentences, schedule)
     return Stage(
         work, train_on_generated, run.writer, run.filtered, size, pipeline.recipe(schedule)
     )
@@ -63,7 +67,7 @@ def last_stage(method: str, run: Adaptation) -> Stage:
         case "continued":
             return continued_pretraining(run)
         case "no-sharing":
-            return Unshared(run.pipeline, run.target).adapted
+            return Unshared(run).adapted
         case "control":
             return control(run)
         case "gas":

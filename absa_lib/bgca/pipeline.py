@@ -75,6 +75,7 @@ class Adaptation:
             raise AbsaError("the target holds no text to adapt to")
         self.pipeline, self._task, self._hardware = pipeline, pipeline.task, pipeline.hardware
         self._settings = pipeline.settings
+        self.final_schedule = pipeline.schedules[2]
         self._writes_empty = pipeline.settings.empty_labels != "none"
 
     @cached_property
@@ -109,7 +110,7 @@ class Adaptation:
 
     @cached_property
     def adapted(self) -> Stage:
-        pipeline, schedule = self.pipeline, self.pipeline.schedules[2]
+        pipeline, schedule = self.pipeline, self.final_schedule
         inputs = self.start_after(self.writer), pipeline.train, self.filtered
         return Stage(self.final_effort(), train_final, *inputs, pipeline.recipe(schedule))
 
@@ -123,6 +124,6 @@ class Adaptation:
         return training
 
     def final_effort(self, share_of_target: float = effort.KEPT_SHARE) -> float:
-        schedule = self.pipeline.schedules[2]
+        schedule = self.final_schedule
         new = share_of_target * effort.training(self.target, self._task, schedule.epochs)
         return self.pipeline.effort_of(self.pipeline.train, schedule) + new

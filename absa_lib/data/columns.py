@@ -50,6 +50,10 @@ class Columns:
     def find(self, name: str) -> int | None:
         return next(iter(self._matches(name)), None)
 
+    def complaint(self, problem: str, what: str) -> str:
+        listed = ", ".join(repr(name[:30]) for name in self.names[:40] if name) or "none"
+        return f"{problem} (found: {listed}); name one with --{what}-column"
+
     def _matches(self, *names: str) -> list[int]:
         if len(names) == 1 and names[0] in self.names:  # tells "Text" from "text"
             return [at for at, name in enumerate(self.names) if name == names[0]]
@@ -59,12 +63,11 @@ class Columns:
     def _only(self, matches: Sequence[int], what: str, name: str | None) -> int:
         if len(matches) == 1:
             return matches[0]
-        listed = ", ".join(repr(found[:30]) for found in self.names[:40] if found) or "none"
         if matches:
             problem = f"several columns could be the {what}"
         else:
             problem = f"no column is named {name!r}" if name else "no column is clearly the text"
-        raise ValueError(f"{problem} (found: {listed}); name one with --{what}-column")
+        raise ValueError(self.complaint(problem, what))
 
 
 def _plain(name: str) -> str:

@@ -1,10 +1,12 @@
 """Writing predictions as JSON Lines or CSV, so that a killed run goes on where it stopped."""
 
 import csv
+import filecmp
 import glob
 import json
 import logging
 from collections.abc import Callable, Iterable, Iterator
+from itertools import count
 from pathlib import Path
 from typing import TextIO
 
@@ -60,10 +62,12 @@ def save_predictions(
             log.info("Going on after the %d rows in %s", done, partial)
         with partial.open("a", encoding="utf-8", newline="", buffering=1) as file:
             write_json_lines(predict_from(done), file)
-        if path.suffix.lower() == ".csv":
-            _convert_to_csv(partial, path, _COLUMNS.split(",") + ["note"] * has_notes)
-        else:
-            partial.replace(path)
+        with replacing(path) as draft:
+            if path.suffix.lower() == ".csv":
+                _convert_to_csv(partial, draft, _COLUMNS.split(",") + ["note"] * has_notes)
+            else:
+                partial.replace(draft)
+            _keep_if_different(path, draft)
         for left in path.parent.glob(
             f"{glob.escape(path.name)}.{'[0-9a-f]' * _JOB_DIGITS}.partial"
         ):
@@ -91,11 +95,19 @@ def _keep_whole_rows(partial: Path) -> int:
     return rows
 
 
+def _keep_if_different(path: Path, new: Path) -> None:
+    """Someone may have corrected the earlier predictions."""
+    if path.exists() and not filecmp.cmp(path, new, shallow=False):
+        names = (path.with_stem(f"{path.stem}.old{number}") for number in count(1))
+        log.info(
+            "The earlier %s is now %s", path, path.rename(next(n for n in names if not n.exists()))
+        )
+
+
 def _convert_to_csv(json_lines: Path, path: Path, columns: list[str]) -> None:
     with (
         json_lines.open(encoding="utf-8") as lines,
-        replacing(path) as draft,
-        draft.open("w", encoding="utf-8-sig", newline="") as file,  # Excel needs the mark
+        path.open("w", encoding="utf-8-sig", newline="") as file,  # Excel needs the mark
     ):
         writer = csv.DictWriter(file, columns)
         writer.writeheader()

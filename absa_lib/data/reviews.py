@@ -1,6 +1,6 @@
 """Unlabelled reviews, from a file or from Python: one for every row, read as it is needed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,6 +30,8 @@ def as_reviews(
             cells = texts.astype(object).where(texts.notna(), None).to_numpy().tolist()
             columns = _Places.of(Columns(list(map(str, texts.columns)), layout))
             return list(map(columns.review, cells))
+        if isinstance(texts, Mapping):
+            raise ValueError("give a list of texts or a DataFrame, not a dict")
         if layout.text_column or layout.id_column:
             raise ValueError("only a DataFrame or a file has columns to name")
         if isinstance(texts, pd.Series):

@@ -22,19 +22,22 @@ def sheet_names(path: Path) -> list[str]:
 
 def read_sheet(path: Path, name: str) -> Iterator[tuple[int, list[str]]]:
     """Each row with its number. A formula gives its stored result."""
-    # A review that begins with "=" may be stored as a formula with no result. It is still text.
     with _opened(path, data_only=True) as results, _opened(path, data_only=False) as typed:
-        rows = zip(_values(results[name]), _values(typed[name]), strict=True)
+        rows = zip(_cells(results[name]), _cells(typed[name]), strict=True)
         for number, row in enumerate(rows, start=1):
-            cells = (
-                entry if result is None else result for result, entry in zip(*row, strict=True)
-            )
-            yield number, ["" if cell is None else unescape(str(cell)) for cell in cells]
+            yield number, list(map(_text, *row))
 
 
-def _values(sheet: Any) -> Iterator[tuple[object, ...]]:
+def _cells(sheet: Any) -> Iterator[tuple[Any, ...]]:
     sheet.reset_dimensions()  # some programs record a smaller sheet than they wrote
-    yield from sheet.iter_rows(values_only=True)
+    yield from sheet.iter_rows()
+
+
+def _text(result: Any, typed: Any) -> str:
+    """A review that begins with "=" may be stored as a formula with no result. It is still text."""
+    has_result = result.value is not None or result.data_type == "str"  # which may be ""
+    value = result.value if has_result else typed.value
+    return "" if value is None else unescape(str(value))
 
 
 @contextmanager

@@ -38,7 +38,7 @@ class Step(submitit.helpers.Checkpointable):
 
 
 def submit(runs: Sequence[Run], results: Path, options: Sequence[str]) -> Iterator[tuple[str, Job]]:
-    """Options are sbatch's, as ``partition=gpu``. With ``cluster=local``, jobs run here in turn."""
+    """Options are sbatch's, as ``gres=gpu:1``. With ``cluster=local``, jobs run here in turn."""
     queue, results = _Queue(_parse(options)), results.resolve()
     jobs: dict[str, Job] = {}
     for run in runs:
@@ -94,7 +94,7 @@ def _parse(options: Sequence[str]) -> dict[str, str]:
         key, is_pair, value = option.partition("=")
         if not is_pair or (key == "time" and not value.isdecimal()):
             raise AbsaError(
-                f"--slurm takes KEY=VALUE, as partition=gpu or time=240 (minutes), not {option}"
+                f"--slurm takes KEY=VALUE, as gres=gpu:1 or time=240 (minutes), not {option}"
             )
         parsed[key.replace("_", "-")] = value
     return parsed

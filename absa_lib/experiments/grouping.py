@@ -1,8 +1,9 @@
 """Sorting run records into those that belong together."""
 
 import json
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from statistics import mean, stdev
 from typing import Any, TypeVar
 
@@ -13,6 +14,7 @@ from absa_lib.settings import choose_settings
 from absa_lib.tagger_settings import choose_tagger_settings
 
 Key = TypeVar("Key", bound=Hashable)
+_VARIED = ("seed", "train_space", "device")  # on purpose, or to no more effect than a seed's
 
 
 def grouped(records: Sequence[Record], key: Callable[[Record], Key]) -> dict[Key, list[Record]]:
@@ -41,19 +43,32 @@ def with_spread(values: Sequence[float]) -> str:
     return f"{mean(values):.1f}{spread}"
 
 
-def recipe(settings: Mapping[str, Any]) -> str:
-    """The settings but for those that are varied on purpose, or that change no more than a seed."""
-    varied = ("seed", "train_space", "device")
-    return json.dumps({key: value for key, value in settings.items() if key not in varied})
+def setup_of(record: Record) -> str:
+    """The run's profile, and what was changed in it. Runs with one setup may be compared."""
+    changes = (
+        f"{key.replace('_', ' ')} {_brief(value)}" for key, value in _changes(record).items()
+    )
+    return ", ".join([f"`{record['profile']}`", *changes])
 
 
 def is_default(record: Record) -> bool:
     """Whether the run kept its profile's settings."""
-    return recipe(record["settings"]) == recipe(profile_settings(record))
+    return not _changes(record)
 
 
-def profile_settings(record: Record) -> dict[str, Any]:
+def _changes(record: Record) -> dict[str, Any]:
     task, profile = Task.named(record["task"]), record["profile"]
     if task.aspect_is_given:
-        return asdict(choose_tagger_settings(record["source"], profile, model=record["method"]))
-    return asdict(choose_settings(task, profile))
+        default = asdict(choose_tagger_settings(record["source"], profile, model=record["method"]))
+    else:
+        default = asdict(choose_settings(task, profile))
+    return {
+        key: value
+        for key, value in record["settings"].items()
+        if key not in _VARIED and json.dumps(value) != json.dumps(default[key])
+    }
+
+
+def _brief(value: object) -> str:
+    """A file or folder goes by its last name."""
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else Path(str(value)).name

@@ -23,8 +23,9 @@ NOT_IN_THE_SENTENCE = Label("", "?")  # stands for a non-span, which no gold tup
 
 
 def record_path(record: Record, results: Path) -> Path:
-    """Runs with different settings get different files."""
-    settings = hashlib.sha256(json.dumps(record["settings"], sort_keys=True).encode()).hexdigest()
+    """Runs with different settings get different files. The device makes no difference."""
+    anywhere = {**record["settings"], "device": "auto"}
+    settings = hashlib.sha256(json.dumps(anywhere, sort_keys=True).encode()).hexdigest()
     if record["task"] == TOWE.name:
         run = "{task}/{source}/{method}.train-{train_space}.test-{test_space}"
     else:

@@ -11,7 +11,7 @@ from typing import Any
 from absa_lib import breakdowns
 from absa_lib.experiments.bgca_tables import PUBLISHED
 from absa_lib.experiments.gains import table_gain, transfer_gain
-from absa_lib.experiments.grouping import cell_of, grouped, has_own_decoder, is_default, recipe
+from absa_lib.experiments.grouping import cell_of, grouped, has_own_decoder, is_default, setup_of
 from absa_lib.experiments.recorded import SCORES
 from absa_lib.experiments.records import (
     NOT_IN_THE_SENTENCE,
@@ -55,6 +55,8 @@ def _run(record: Record) -> Row:
     row |= {"epochs": record["settings"]["epochs"], "is_default": is_default(record)}
     if record["task"] == TOWE.name:
         return row | {"instances": len(record["predictions"])}
+    if cell_of(record) not in PUBLISHED:
+        return row
     predicted, test = recorded_labels(record)
     source = benchmark(record["source"], record["task"]).split("train")
     return row | {
@@ -65,7 +67,7 @@ def _run(record: Record) -> Row:
 
 
 def _gains(records: Sequence[Record]) -> Iterator[Row]:
-    for runs in grouped(records, _experiment).values():
+    for runs in grouped(records, lambda record: (cell_of(record), setup_of(record))).values():
         cell = {key: runs[0][key] for key in _CELL} | {"is_default": is_default(runs[0])}
         rows = _tagger_gains(runs) if cell["task"] == TOWE.name else _transfer_gains(runs)
         yield from (cell | row for row in rows)
@@ -87,11 +89,6 @@ def _transfer_gains(runs: Sequence[Record]) -> Iterator[Row]:
             is_another = other != (method, space) and other in variants
             if is_another and (gain := transfer_gain(variants[other], after)):
                 yield {"method": method, "train_space": space, "over": over, **gain._asdict()}
-
-
-def _experiment(record: Record) -> str:
-    """Equal for the runs that may be compared: those of one cell, with one schedule."""
-    return json.dumps([[record[key] for key in _CELL], recipe(record["settings"])])
 
 
 def _gap(task: str, source: str, target: str) -> Row:

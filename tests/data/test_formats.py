@@ -123,13 +123,14 @@ def test_predictions_corrected_in_a_spreadsheet_go_by_their_words(predicted, nam
     table.loc[3] = table.loc[0]
     table.loc[0, "sentiment"] = "Negative"
     table.loc[2, terms] = "lid", "great", "positive"
-    table.loc[3, terms] = "keys", "", "neutral"
+    table.loc[3, ["row", *terms]] = "", "keys", "", "neutral"
+    table.loc[4, terms] = "keys", "soft", "positive"  # under the line before, with no text
     if name.endswith("xlsx"):
         table.to_excel(predicted / name, index=False)
     else:
         table.to_csv(predicted / name, index=False, sep=";")
     assert labels(absa_lib.load(predicted / name)) == [
-        [("fan", "loud", "negative"), ("Keys", None, "neutral")],
+        [("fan", "loud", "negative"), ("Keys", None, "neutral"), ("Keys", "soft", "positive")],
         [],
         [("lid", "Great", "positive")],
     ]

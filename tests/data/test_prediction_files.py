@@ -37,7 +37,9 @@ def test_only_earlier_predictions_are_replaced(tmp_path, name):
     save(PREDICTIONS[:1], path)
     shorter = path.read_bytes()
     save(PREDICTIONS, path)
+    save(PREDICTIONS, path)
     assert len(path.read_bytes()) > len(shorter)
+    assert [old.read_bytes() for old in tmp_path.glob("out.old*")] == [shorter]
 
     path.write_text("mine")
     with pytest.raises(AbsaError, match="choose another --out"):

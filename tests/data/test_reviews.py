@@ -41,6 +41,7 @@ def read_workbook(tmp_path):
         ("a.csv", 'Reviews\nid;review\n007;"Hot,\nloud"\n008;\n009;None'),
         ("a.csv", 'Shop, May;\nBy:;Sales\n;\nid;review\n007;"Hot,\nloud"\n008;\n009;None'),
         ("a.csv", 'sep=;\rReviewId;reviewText\r007;"Hot,\nloud"\r008;\r009;None'),
+        ("a.csv", 'Reviews, May 2024\nid,text\n007,"Hot,\nloud"\n008,\n009,None'),
         ("a.tsv", 'text\tid\n"Hot,\nloud"\t007\n\t008\nNone\t009'),
         (
             "a.jsonl",
@@ -89,6 +90,13 @@ def test_columns_can_be_named(read):
         ("a.csv", "Good fan\nBad keys\n", "line 1: no column .* --text-column"),
         ("a.csv", "May\n\nwho;said\nAl;hot, loud\n", "line 3: .*found: 'who', 'said'"),
         ("a.csv", "kind,said\nemail,hot\nreview,loud\n", "found: 'kind', 'said'"),
+        ("a.csv", ",kind,said\n0,feedback,hot\n1,praise,ok\n", "found: 'kind', 'said'"),
+        ("a.csv", "Reviews,,\nid,stars,said\n1,2,hot\n", "found: 'id', 'stars', 'said'"),
+        ("a.csv", "Reviews\nid;stars;said\n1;2;hot\n", "found: 'id', 'stars', 'said'"),
+        ("a.csv", "Reviews, May\nwho,text\nAl,hot\n", "this line or the next"),
+        ("a.csv", "Review,Notes\n5,hot\n", "'Review' holds no words"),
+        ("a.csv", "review\nhot, loud\nold, slow\n", "put quotes round"),
+        ("a.csv", "id,text,\n1,hot, loud\n", "line 2: more cells than columns"),
         ("a.csv", "text,review\na,b\n", "several columns"),
         ("a.csv", "id,text\n1,fine\n2,hot, loud\n", "line 3: more cells than columns"),
         ("a.csv", 'id,text\n1,"hot\n2,loud\n', "line 2: .* quotes"),
@@ -117,3 +125,16 @@ def test_a_review_may_have_a_million_characters_and_no_more(read, name, around):
     for extra in 1, 2:
         with pytest.raises(AbsaError, match=r"line 2: .*limit of 1,000,000"):
             read(name, around % ("a" * (MAX_TEXT + extra)))
+
+
+@pytest.mark.parametrize(
+    "content", ["Reviews\n\nwho,text\nAl,hot; loud\nBo,ok", "text\nhot; loud\nok"]
+)
+def test_a_table_needs_no_id(read, content):
+    assert read("a.csv", content) == [Review("hot; loud"), Review("ok")]
+
+
+def test_a_reviews_own_quotation_marks_do_not_join_the_rows_of_a_tsv(read):
+    texts = ['"Premium, they say', "Fine", 'Only 9"', '"Big" seat']
+    content = "id\ttext\n" + "".join(f"1\t{text}\n" for text in [*texts, '"A ""bed"""'])
+    assert [review.text for review in read("a.tsv", content)] == [*texts, 'A "bed"']

@@ -18,6 +18,7 @@ class Annotated(NamedTuple):
     sentence: Sentence
     annotations: list[Annotation]
     id: object = None
+    row: object = None  # its number when it was predicted
     is_one_aspect: bool = False  # the sentence's other aspects have rows of their own
     aspect_polarity: str | None = None  # of that aspect as a whole, where the file gives it
 

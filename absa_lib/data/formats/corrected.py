@@ -1,9 +1,9 @@
 """Our own predictions, as written or as corrected: JSON Lines, or a table with a line a tuple."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from absa_lib.data.columns import Layout
 from absa_lib.data.formats.annotated import Annotated, Annotation, check_polarity
@@ -20,34 +20,58 @@ _KEYS = {"aspect", "opinion", "sentiment", "confidence"}
 _COLUMNS = *_KEYS, "row", "id", "aspect_start", "opinion_start"
 
 
+class _Line(NamedTuple):
+    number: int
+    cells: dict[str, str]
+
+
 def parse_prediction(row: dict[str, Any]) -> Annotated:
     review, tuples = split_review(check_text(row.get("text"), "text")), row.get("tuples")
     if not isinstance(tuples, list) or not all(isinstance(item, dict) for item in tuples):
         raise ValueError("'tuples' must be a list of objects, and [] where there are none")
-    return Annotated(review, [_json_tuple(item, review) for item in tuples], row.get("id"))
+    return Annotated(
+        review, [_json_tuple(item, review) for item in tuples], row.get("id"), row.get("row")
+    )
 
 
 def read_prediction_table(path: Path, layout: Layout) -> Iterator[Annotated]:
-    """A review's lines share their ``row``, or else their text, and need not be neighbours."""
+    for lines in _by_review(_read_lines(path, layout)):
+        review, annotations = split_review(lines[0].cells["text"]), []
+        for number, cells in lines:
+            with at_line(path, number):
+                if cells["aspect"].strip() or cells["opinion"].strip():
+                    annotations.append(_table_tuple(cells, review))
+        yield Annotated(
+            review, annotations, lines[0].cells["id"] or None, lines[0].cells["row"] or None
+        )
+
+
+def _read_lines(path: Path, layout: Layout) -> Iterator[_Line]:
     table = open_table(path, layout)
-    columns = {name: at for name in _COLUMNS if (at := table.columns.find(name)) is not None}
-    if "aspect" not in columns:
+    places = {name: table.columns.find(name) for name in _COLUMNS} | {"text": table.columns.text()}
+    if places["aspect"] is None:
         raise AbsaError(f"{path} has no labels, in a column 'aspect': `absa predict` writes one")
-    columns["text"] = table.columns.text()
-    reviews: dict[tuple[str, str], tuple[str, list[tuple[int, dict[str, str]]]]] = {}
-    texts: dict[str, str] = {}  # by row, since a very long text is written only once
-    for line, cells in table.rows():
-        named = {name: unguard(cells[at]) for name, at in columns.items()}
-        row, text = named.pop("row", ""), named.pop("text")
-        texts[row] = text = text or (row and texts.get(row, ""))
-        reviews.setdefault((row, text), (named.get("id", ""), []))[1].append((line, named))
-    for (_, text), (identifier, lines) in reviews.items():
-        review, annotations = split_review(text), []
-        for line, named in lines:
-            with at_line(path, line):
-                if named["aspect"].strip() or named.get("opinion", "").strip():
-                    annotations.append(_table_tuple(named, review))
-        yield Annotated(review, annotations, identifier or None)
+    for number, cells in table.rows():
+        yield _Line(
+            number, {name: "" if at is None else unguard(cells[at]) for name, at in places.items()}
+        )
+
+
+def _by_review(lines: Iterable[_Line]) -> list[list[_Line]]:
+    """A review's lines need not be neighbours, and one that was added by hand may lack cells.
+
+    It goes with the last line that has the same row, id and text, as far as it has them.
+    """
+    reviews: list[list[_Line]] = []
+    latest: dict[tuple[str, ...], list[_Line]] = {}
+    for line in lines:
+        key = tuple(" ".join(line.cells[name].split()) for name in ("row", "id", "text"))
+        if key not in latest:
+            reviews.append([])
+        review = latest.get(key, reviews[-1])
+        review.append(line)
+        latest |= dict.fromkeys(product(*((part, "") for part in key)), review)
+    return reviews
 
 
 def _json_tuple(item: dict[str, Any], review: Sentence) -> Annotation:
@@ -77,19 +101,21 @@ def _json_places(term: object, review: Sentence) -> list[Span]:
     raise ValueError(f"the term {term!r} needs its 'text', or whole numbers as 'start' and 'end'")
 
 
-def _table_tuple(named: dict[str, str], review: Sentence) -> Annotation:
+def _table_tuple(cells: dict[str, str], review: Sentence) -> Annotation:
     """Nobody corrects offsets in a spreadsheet, so they only choose among a term's places."""
 
     def places(element: str) -> list[Span]:
-        text, start = named.get(element, "").strip(), named.get(f"{element}_start", "").strip()
+        text, start = cells[element].strip(), cells[f"{element}_start"].strip()
         if start.isdecimal() and text:
             characters = Span(int(start), int(start) + len(text))
             if review.text[slice(*characters)] == text:
-                return [words_touching(characters, review)]
+                words = words_touching(characters, review)
+                if review.characters(words) == characters:
+                    return [words]
         return _places(text, review) if text else []
 
-    confidence = named.get("confidence", "").replace(",", ".").strip()
-    return _annotation(places("aspect"), places("opinion"), named.get("sentiment"), confidence)
+    confidence = cells["confidence"].replace(",", ".").strip()
+    return _annotation(places("aspect"), places("opinion"), cells["sentiment"], confidence)
 
 
 def _places(term: str, review: Sentence) -> list[Span]:
@@ -104,7 +130,7 @@ def _annotation(
     """Where a term has several places, the closest aspect and opinion are taken."""
     if not isinstance(confidence, str | int | float | None):
         raise ValueError(f"the confidence {confidence!r} is not a number")
-    rest = check_polarity(sentiment), float(confidence or 1)
+    rest = check_polarity(sentiment), 1.0 if confidence in (None, "") else float(confidence or 0)
     if not aspects:
         return Annotation(None, None, *rest)
     if not opinions:

@@ -25,16 +25,17 @@ class Mention(NamedTuple):
 
 def gather(rows: Iterable[Annotated]) -> dict[str, Any]:
     """What the page's script reads. A quote is stored once, however many mentions it has."""
-    ids: list[str | None] = []
+    sources: list[str] = []
     quotes: dict[str, int] = {}
     mentions: list[Mention] = []
     for review, row in enumerate(rows):
-        ids.append(None if row.id is None else str(row.id))
+        number = review if row.row is None else row.row
+        sources.append(f"row {number}" if row.id in (None, "") else f"id {row.id}")
         mentions += _mentions(row, review, quotes)
     names = merge_variants(Counter(mention.aspect for mention in mentions))
     mentions.sort(key=lambda mention: -mention.confidence)
     listed = [(names[m.aspect], m.sentiment, m.review, m.quote, m.marks) for m in mentions]
-    return {"ids": ids, "quotes": list(quotes), "mentions": listed}
+    return {"sources": sources, "quotes": list(quotes), "mentions": listed}
 
 
 def _mentions(row: Annotated, review: int, quotes: dict[str, int]) -> Iterator[Mention]:

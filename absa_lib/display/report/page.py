@@ -22,7 +22,7 @@ def write_report(predictions: Path, out: Path, layout: Layout = Layout()) -> Non
     if not predictions.is_file():
         raise AbsaError(f"{predictions} is not a file: give the --out file of `absa predict`")
     contents = gather(read_annotated(predictions, layout))
-    if not contents["ids"]:
+    if not contents["sources"]:
         raise AbsaError(f"{predictions} holds no predictions")
     script = Path(__file__).with_name("report.js").read_text("utf-8")
     # The page's policy lets this one script run, and no other.

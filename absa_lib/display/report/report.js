@@ -1,7 +1,7 @@
 // Counts and draws the mentions. A review's text enters the page only as text nodes.
 "use strict";
 
-const { ids, quotes, mentions: listed } = JSON.parse(document.getElementById("contents").textContent);
+const { sources, quotes, mentions: listed } = JSON.parse(document.getElementById("contents").textContent);
 const mentions = listed.map(([aspect, sentiment, review, quote, marks]) => (
   { aspect, sentiment: sentiment ?? "unknown", review, quote, marks }
 ));
@@ -54,9 +54,7 @@ function drawQuote(mention) {
     const mark = mention.marks.findIndex(([from, to]) => from <= cuts[n] && end <= to);
     return mark < 0 ? piece : element(mark === 0 ? "b" : "u", "", piece);
   });
-  const id = ids[mention.review];
-  const source = id === null ? `review ${number(mention.review + 1)}` : `id ${id}`;
-  return element("blockquote", "", ...pieces, element("small", "", source));
+  return element("blockquote", "", ...pieces, element("small", "", sources[mention.review]));
 }
 
 function drawSection(aspect, sentiment) {
