@@ -43,6 +43,7 @@ lint: $(VENV)/.dev
 
 # With npm at hand the book carries its own MathJax. Without, pages fetch it from a CDN.
 book: $(VENV)/.book $(if $(shell command -v npm),$(MATHJAX))
+	$(BIN)/python -m tools.results_page
 	$(BIN)/jupyter-book build . --all --warningiserror --nitpick
 
 $(MATHJAX):
@@ -65,6 +66,7 @@ wheel:
 
 scores: $(VENV)/.dev
 	$(BIN)/python -m absa_lib.experiments.summarise
+	$(BIN)/python -m tools.results_page
 
 # conda-forge's build of en_core_web_lg. With pip alone: python -m spacy download en_core_web_lg
 spacy-model: $(VENV)/.dev
