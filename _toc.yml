@@ -21,10 +21,12 @@ parts:
   - caption: Reference
     chapters:
       - file: book/reference/commands
+      - file: book/reference/reviews
       - file: book/reference/python
       - file: book/reference/data
       - file: book/reference/method
       - file: book/reference/towe
+      - file: book/reference/reproduce
       - file: book/reference/departures
       - file: book/reference/storage
       - file: book/reference/speed
