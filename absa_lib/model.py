@@ -19,6 +19,7 @@ from absa_lib.model_folder import UNADAPTED, read_manifest, writing_model
 from absa_lib.schema import Corpus, Decoder, Label, Sentence, Space, Task
 from absa_lib.sentences import split_review
 from absa_lib.settings import check_decoder
+from absa_lib.shouting import without_shouting
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class Model:
     ) -> Iterator[Prediction]:
         for chunk in in_chunks(reviews, total, first_row):
             texts = [split_review(review.text) for _, review in chunk]
-            extractions = self.extractor.extract(texts)
+            extractions = self.extractor.extract(list(map(without_shouting, texts)))
             for (row, review), text, extraction in zip(chunk, texts, extractions, strict=True):
                 tuples = [
                     describe(text, found.mention, found.confidence, self.task)
@@ -99,10 +100,11 @@ class Model:
 
     def labels(self, rows: Sequence[Sentence], task: Task) -> list[list[Label]]:
         """Its answers for its own task, or reduced to a simpler one."""
-        extractions = self.extractor.extract(rows, "scoring")
+        extractions = self.extractor.extract(list(map(without_shouting, rows)), "scoring")
+        pairs = zip(rows, extractions, strict=True)
         if task == self.task:
-            return [extraction.labels for extraction in extractions]
-        return [
-            list(map(row.label, task.project(list(filter(None, extraction.mentions)))))
-            for row, extraction in zip(rows, extractions, strict=True)
-        ]
+            return [
+                [row.label(f.mention) if f.mention else f.label for f in e.tuples]
+                for row, e in pairs
+            ]
+        return [list(map(row.label, task.project([*filter(None, e.mentions)]))) for row, e in pairs]

@@ -8,6 +8,7 @@ from os import environ
 from absa_lib.api import load
 from absa_lib.bgca.pipeline import Pipeline
 from absa_lib.data.catalogue import SAMPLES
+from absa_lib.data.splits import with_opinions_only
 from absa_lib.display.style import use_style
 from absa_lib.errors import AbsaError
 from absa_lib.schema import Corpus
@@ -33,6 +34,13 @@ def load_slice(name: str, task: str, limit: int | None = None) -> Corpus:
     """The first ``limit`` rows of each split, or all of them."""
     corpus = load(name, task)
     return replace(corpus, splits={split: rows[:limit] for split, rows in corpus.splits.items()})
+
+
+def load_triplets(name: str, limit: int | None = None) -> Corpus:
+    """ASTE as the BGCA paper has it: an aspect without an opinion is no tuple."""
+    corpus = load_slice(name, "aste", limit)
+    splits = {split: list(map(with_opinions_only, rows)) for split, rows in corpus.splits.items()}
+    return replace(corpus, splits=splits)
 
 
 def make_pipeline(

@@ -3,7 +3,7 @@
 SemEval's Laptops_Test_Gold.xml has the sentences of laptop14-e:test as they were typed. The
 same triplets are the gold for each form, and terms are compared by their letters and digits.
 
-python benchmarks/raw_text.py Laptops_Test_Gold.xml [--out results/choices/raw-text.json]
+python benchmarks/raw_text.py MODEL Laptops_Test_Gold.xml [--out results/choices/raw-text.json]
 """
 
 from collections.abc import Iterable
@@ -31,6 +31,7 @@ def triplets(labels: Iterable[Label]) -> list[Label]:
 
 def main() -> None:
     parser = new_parser(__doc__)
+    parser.add_argument("model", type=Path)
     parser.add_argument("xml", type=Path)
     args = parser.parse_args()
 
@@ -43,9 +44,10 @@ def main() -> None:
         "raw, curly apostrophes": [split_review(text.replace("'", "’")) for text in raw],
         "raw, capitals": [split_review(text.upper()) for text in raw],
     }
-    model = absa_lib.train(SOURCE)
-    assert isinstance(model, Model)
+    model = Model.load(args.model)
     predicted = {name: model.labels(rows, model.task) for name, rows in forms.items()}
+    shouted = model.extractor.extract(forms["raw, capitals"])
+    predicted["raw, capitals not lowered"] = [extraction.labels for extraction in shouted]
     found = {name: list(map(triplets, labels)) for name, labels in predicted.items()}
     gold = [triplets(sentence.labels) for sentence in test]
     tokens = [score_each(found["tokens"], gold)]
@@ -53,7 +55,7 @@ def main() -> None:
         name: {**score(ours, gold).as_dict(), "gap": paired_gain(tokens, [score_each(ours, gold)])}
         for name, ours in found.items()
     }
-    report({"source": SOURCE, "sentences": len(test), "measured": measured}, args.out)
+    report({"model": model.origin, "sentences": len(test), "measured": measured}, args.out)
 
 
 if __name__ == "__main__":

@@ -105,3 +105,8 @@ def test_an_adapted_model_keeps_the_unadapted_one(model, toy_source, toy_setting
 def test_a_file_without_opinions_scores_the_aspects_and_their_sentiments(model, tmp_path):
     (tmp_path / "tagged.txt").write_text("####The=O food=T-NEG is=O slow=O .=O\n")
     assert absa_lib.evaluate(model, tmp_path / "tagged.txt").f1 == 100
+
+
+def test_shouted_text_is_read_and_its_terms_are_as_typed(model):
+    (found,) = model.predict("The FOOD IS SLOW.")[0]["tuples"]
+    assert (found["aspect"]["text"], found["opinion"]["text"]) == ("FOOD", "SLOW")

@@ -74,9 +74,11 @@ def _gains(records: Sequence[Record]) -> Iterator[Row]:
 
 
 def _tagger_gains(runs: Sequence[Record]) -> Iterator[Row]:
-    for table in TOWE_TABLES:
-        if gain := table_gain(table, runs):
-            yield {"method": runs[0]["method"], "table": table, **gain._asdict()}
+    for model, of_model in grouped(runs, lambda run: run["method"]).items():
+        for table in TOWE_TABLES:
+            if gain := table_gain(table, of_model):
+                names = {"backbone": of_model[0]["backbone"], "method": model, "table": table}
+                yield {**names, **gain._asdict()}
 
 
 def _transfer_gains(runs: Sequence[Record]) -> Iterator[Row]:
