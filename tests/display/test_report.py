@@ -14,7 +14,7 @@ REVIEWS = [
         [("Seats", "narrow", "-"), ("Seats", "hard", "-")],
     ),
     ("A narrow seat, but kind crew.", [("seat", "narrow", "-"), ("crew", "kind", "+")]),
-    ("The crew was great.", [("crew", "great", "+")]),
+    ("The crew wasn't bad.", [("crew", "n't bad", "+")]),
     ("I thanked the crew.", [("crew", None, "+")]),
     ("The seat is fine.", []),
     (f"{MARKUP} <b>tea</b> is cold", [("<b>tea</b>", "cold", "-")]),
@@ -50,9 +50,10 @@ def ranking(page):
 
 def test_aspects_rank_by_complaints_or_by_mentions(page):
     assert ranking(page) == [("seat", 2, 2), ("<b>tea</b>", 1, 1), ("crew", 3, 0)]
-    assert page.locator(".opinions").first.inner_text() == "narrow (2), hard (1)"
+    assert page.locator(".opinions").first.inner_text() == "narrow\xa0(2), hard\xa0(1)"
     page.get_by_label("mentions").check()
     assert ranking(page)[0] == ("crew", 3, 0)
+    assert "wasn't bad" in page.locator(".opinions").first.inner_text()
 
 
 def test_a_quote_is_its_sentence_with_its_terms_marked(page):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from absa_lib.data.formats.annotated import Annotated, Annotation
 from absa_lib.display.report.variants import merge_variants
-from absa_lib.schema import Span
+from absa_lib.schema import Sentence, Span
 
 _CONTEXT_WORDS = 40  # on each side of a tuple, where its sentence goes on for longer
 
@@ -33,7 +33,7 @@ def gather(rows: Iterable[Annotated]) -> dict[str, Any]:
         sources.append(f"row {number}" if row.id in (None, "") else f"id {row.id}")
         mentions += _mentions(row, review, quotes)
     names = merge_variants(Counter(mention.aspect for mention in mentions))
-    mentions.sort(key=lambda mention: -mention.confidence)
+    mentions.sort(key=lambda mention: (len(mention.marks) == 1, -mention.confidence))
     listed = [(names[m.aspect], m.sentiment, m.review, m.quote, m.marks) for m in mentions]
     return {"sources": sources, "quotes": list(quotes), "mentions": listed}
 
@@ -45,7 +45,8 @@ def _mentions(row: Annotated, review: int, quotes: dict[str, int]) -> Iterator[M
             together.setdefault((found.aspect, found.polarity), []).append(found)
     bounds = [0, *text.breaks, len(text.offsets)]
     for (aspect, sentiment), tuples in together.items():
-        terms = [aspect, *dict.fromkeys(found.opinion for found in tuples if found.opinion)]
+        opinions = (_readable(found.opinion, text) for found in tuples if found.opinion)
+        terms = [aspect, *dict.fromkeys(opinions)]
         start, end = text.characters(_around(terms, bounds))
         yield Mention(
             " ".join(text.text[slice(*text.characters(aspect))].split()),
@@ -55,6 +56,12 @@ def _mentions(row: Annotated, review: int, quotes: dict[str, int]) -> Iterator[M
             quotes.setdefault(text.text[start:end], len(quotes)),
             [Span(a - start, b - start) for a, b in map(text.characters, terms)],
         )
+
+
+def _readable(opinion: Span, text: Sentence) -> Span:
+    """The benchmarks begin an opinion at "n't". A reader wants "wasn't good"."""
+    is_cut = opinion.start > 0 and text.words[opinion.start].lower() in ("n't", "n’t")
+    return Span(opinion.start - is_cut, opinion.end)
 
 
 def _around(terms: list[Span], bounds: list[int]) -> Span:

@@ -43,7 +43,7 @@ function commonestOpinions(some, limit) {
     }
   }
   const ranked = [...counts].sort((a, b) => b[1] - a[1]).slice(0, limit);
-  return ranked.map(([opinion, count]) => `${opinion} (${number(count)})`).join(", ");
+  return ranked.map(([opinion, count]) => `${opinion}\u00a0(${number(count)})`).join(", ");
 }
 
 function drawQuote(mention) {
