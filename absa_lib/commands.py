@@ -16,7 +16,7 @@ from absa_lib.data.columns import Layout
 from absa_lib.data.prediction_files import check_output, save_predictions, write_json_lines
 from absa_lib.data.predictions import Prediction
 from absa_lib.errors import AbsaError
-from absa_lib.files import read_json, sha256
+from absa_lib.files import sha256
 from absa_lib.model_folder import UNADAPTED, check_destination, read_manifest
 from absa_lib.schema import Task
 from absa_lib.settings import Overrides
@@ -54,11 +54,8 @@ def adapt(args: Arguments) -> None:
     if is_name(args.target):
         from absa_lib.display.comparison import before_and_after
 
-        print(
-            before_and_after(
-                model, api.load(f"{args.target.partition(':')[0]}:test", model.task.name)
-            )
-        )
+        test = api.load(f"{args.target.partition(':')[0]}:test", model.task.name)
+        print(before_and_after(model, test))
 
 
 def predict(args: Arguments) -> None:
@@ -106,8 +103,7 @@ def report(args: Arguments) -> None:
 
 def reproduce(args: Arguments) -> None:
     """Run a table of either paper, or some of its cells, and write run records."""
-    from absa_lib.experiments.findings import findings
-    from absa_lib.experiments.reproduce import dry_run, is_recorded, run_all
+    from absa_lib.experiments.reproduce import dry_run, is_recorded, run_and_tell
     from absa_lib.experiments.request import Request
 
     choices = args.task, args.source, args.target, args.method, args.seeds or [args.seed or 0]
@@ -116,28 +112,17 @@ def reproduce(args: Arguments) -> None:
     for run in (run for run in runs if run not in missing):
         print(f"{run}: recorded already; --again repeats it", flush=True)
     if args.dry_run:
-        for line in dry_run(missing):
-            print(line, flush=True)
-    elif args.slurm is not None:
-        if not find_spec("submitit"):
-            raise AbsaError("--slurm needs submitit: pip install submitit")
-        from absa_lib.experiments.cluster import log_folder, submit
+        lines = dry_run(missing)
+    elif args.slurm is None:
+        lines = run_and_tell(args.table, runs, missing, args.results)
+    elif find_spec("submitit"):
+        from absa_lib.experiments.cluster import submit
 
-        for what, job in submit(missing, args.results, args.slurm):
-            print(f"job {job.job_id}: {what}", flush=True)
-        log.info("The jobs write their logs in %s", log_folder())
-        if "cluster=local" in args.slurm and not all(is_recorded(r, args.results) for r in missing):
-            raise AbsaError("some jobs failed: see their logs")
+        lines = submit(missing, args.results, args.slurm)
     else:
-        failed = run_all(missing, args.results)
-        paths = (
-            path for run in runs if run not in failed for path in run.record_paths(args.results)
-        )
-        print(*findings(args.table, list(map(read_json, paths))), sep="\n")
-        if failed:
-            raise AbsaError(
-                f"{len(failed)} of {len(runs)} runs failed: {'; '.join(map(str, failed))}"
-            )
+        raise AbsaError("--slurm needs submitit: pip install submitit")
+    for line in lines:
+        print(line, flush=True)
 
 
 def cache(args: Arguments) -> None:
@@ -161,9 +146,8 @@ def _job(args: Arguments, layout: Layout) -> str:
     folder = Path(args.model)
     files = [*sorted(folder.glob("*.json")), *sorted(folder.glob("*.safetensors"))]
     data = args.file if is_name(args.file) else sha256(Path(args.file))
-    return hashlib.sha256(
-        repr((*map(sha256, files), data, layout, args.decoder)).encode()
-    ).hexdigest()
+    identity = repr((*map(sha256, files), data, layout, args.decoder))
+    return hashlib.sha256(identity.encode()).hexdigest()
 
 
 def _overrides(args: Arguments) -> Overrides:

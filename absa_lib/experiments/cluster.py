@@ -9,7 +9,7 @@ from typing import Any
 import submitit
 
 from absa_lib.errors import AbsaError
-from absa_lib.experiments.reproduce import record
+from absa_lib.experiments.reproduce import is_recorded, record
 from absa_lib.experiments.runs import Run
 from absa_lib.store import cache_dir, lineage
 
@@ -37,7 +37,7 @@ class Step(submitit.helpers.Checkpointable):
             lineage(self.run.plan().last)[self.position].run()
 
 
-def submit(runs: Sequence[Run], results: Path, options: Sequence[str]) -> Iterator[tuple[str, Job]]:
+def submit(runs: Sequence[Run], results: Path, options: Sequence[str]) -> Iterator[str]:
     """Options are sbatch's, as ``gres=gpu:1``. With ``cluster=local``, jobs run here in turn."""
     queue, results = _Queue(_parse(options)), results.resolve()
     jobs: dict[str, Job] = {}
@@ -47,9 +47,13 @@ def submit(runs: Sequence[Run], results: Path, options: Sequence[str]) -> Iterat
             if stage.key not in jobs and not (stage.is_stored and queue.has_no_gpu):
                 parents = [jobs[parent.key] for parent in stage.parents if parent.key in jobs]
                 jobs[stage.key] = queue.add(stage.name, Step(run, position, results), parents)
-                yield f"{stage.name} for {run}", jobs[stage.key]
+                yield f"job {jobs[stage.key].job_id}: {stage.name} for {run}"
         trained = [jobs[stage.key] for stage in stages[-1:] if stage.key in jobs]
-        yield f"scoring {run}", queue.add("score", Step(run, None, results), trained)
+        scoring = queue.add("score", Step(run, None, results), trained)
+        yield f"job {scoring.job_id}: scoring {run}"
+    yield f"The jobs' logs are in {_log_folder()}"
+    if queue.is_local and not all(is_recorded(run, results) for run in runs):
+        raise AbsaError("some jobs failed: see their logs")
 
 
 class _Queue:
@@ -59,7 +63,7 @@ class _Queue:
         self._options, self._minutes = options, int(options.pop("time"))
         try:
             self._executor = submitit.AutoExecutor(
-                log_folder(),
+                _log_folder(),
                 cluster="local" if self.is_local else "slurm",
                 slurm_max_num_timeout=_MAX_REQUEUES,
             )
@@ -84,7 +88,7 @@ class _Queue:
         return job
 
 
-def log_folder() -> Path:
+def _log_folder() -> Path:
     return cache_dir() / "jobs"
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from absa_lib.errors import AbsaError
-from absa_lib.experiments.records import write_record
+from absa_lib.experiments.findings import findings
+from absa_lib.experiments.records import read_record, write_record
 from absa_lib.experiments.runs import Run
 from absa_lib.pace import about
 from absa_lib.store import lineage
@@ -45,7 +46,18 @@ def record(run: Run, results: Path) -> None:
         write_record(measured, results)
 
 
-def run_all(runs: Sequence[Run], results: Path) -> list[Run]:
+def run_and_tell(
+    table: str, runs: Sequence[Run], missing: Sequence[Run], results: Path
+) -> Iterator[str]:
+    """Do the missing runs, and then give the figures of all."""
+    failed = _run_all(missing, results)
+    paths = [path for run in runs if run not in failed for path in run.record_paths(results)]
+    yield from findings(table, list(map(read_record, paths)))
+    if failed:
+        raise AbsaError(f"{len(failed)} of {len(runs)} runs failed: {'; '.join(map(str, failed))}")
+
+
+def _run_all(runs: Sequence[Run], results: Path) -> list[Run]:
     """Run each in turn, whatever became of the one before, and return those that failed."""
     failed = []
     for number, run in enumerate(runs, start=1):
