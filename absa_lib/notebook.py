@@ -37,9 +37,12 @@ def load_slice(name: str, task: str, limit: int | None = None) -> Corpus:
 
 
 def load_triplets(name: str, limit: int | None = None) -> Corpus:
-    """ASTE as the BGCA paper has it: an aspect without an opinion is no tuple."""
+    """ASTE as the BGCA paper has it: a line is a sentence, and every tuple has an opinion."""
     corpus = load_slice(name, "aste", limit)
-    splits = {split: list(map(with_opinions_only, rows)) for split, rows in corpus.splits.items()}
+    splits = {
+        split: [replace(with_opinions_only(row), breaks=()) for row in rows]
+        for split, rows in corpus.splits.items()
+    }
     return replace(corpus, splits=splits)
 
 

@@ -65,14 +65,14 @@ def transfers(task: str, runs: Sequence[Record]) -> Iterable[Row]:
     for cell, published in PUBLISHED.items():
         if cell.task == task:
             for setup, of_setup in by_setup(cell, runs, _OURS).items():
-                pairs = {n: f"{ours(of_setup, m)} *{published[m]:.1f}*" for m, n in _OURS.items()}
+                pairs = {n: f"{ours(of_setup, m)} *{published[m]:.2f}*" for m, n in _OURS.items()}
                 yield {"Transfer": arrow(cell), "Our setup": setup, **pairs}
 
 
 def baselines(task: str) -> Iterable[Row]:
     for cell, published in PUBLISHED.items():
         if cell.task == task:
-            quoted = {name: f"*{f1:.1f}*" for name, f1 in published.items() if name not in _OURS}
+            quoted = {name: f"*{f1:.2f}*" for name, f1 in published.items() if name not in _OURS}
             yield {"Transfer": arrow(cell), **quoted}
 
 
@@ -103,7 +103,7 @@ def ablations(task: str, runs: Sequence[Record]) -> Iterable[Row]:
             "Transfer": f"{task.upper()}, {left} {'other ' * bool(shown)}transfers",
             "Our setup": NOT_RUN,
         }
-    quoted = {_ABLATIONS[method]: f"*{f1[task]:.1f}*" for method, f1 in PUBLISHED_ABLATIONS.items()}
+    quoted = {_ABLATIONS[method]: f"*{f1[task]:.2f}*" for method, f1 in PUBLISHED_ABLATIONS.items()}
     yield {"Transfer": f"*{task.upper()}, the paper's mean of {len(cells)}*", **quoted}
 
 
@@ -134,8 +134,13 @@ def accuracies(task: str, runs: Sequence[Record]) -> Iterable[Row]:
             **shares,
         }
     for method, groups in published.items():
-        quoted = {group.capitalize(): f"*{share:.1f}*" for group, share in groups.items()}
-        yield {"Transfer": f"*{task.upper()}, the paper's mean of 10*", "Method": method, **quoted}
+        quoted = {group.capitalize(): f"*{share:.2f}*" for group, share in groups.items()}
+        yield {
+            "Transfer": f"*{task.upper()}, the paper's mean of 10*",
+            "Our setup": "",
+            "Method": method,
+            **quoted,
+        }
 
 
 def entire_space(table: str, runs: Sequence[Record]) -> Iterable[Row]:
@@ -160,7 +165,7 @@ def tagger_scores(records: Sequence[Record]) -> Iterable[Row]:
             for spaces in map(Spaces._make, product(SPACES, SPACES)):
                 seeds = [run for run in runs if (run["train_space"], run["test_space"]) == spaces]
                 paper = published_f1(model, source, spaces)
-                row[" / ".join(spaces)] = ours(seeds, model) + (f" *{paper:.1f}*" if paper else "")
+                row[" / ".join(spaces)] = ours(seeds, model) + (f" *{paper:.2f}*" if paper else "")
             yield row
 
 
@@ -191,9 +196,7 @@ def arrow(cell: Cell) -> str:
 
 def markdown(rows: Iterable[Row]) -> str:
     rows = list(rows)
-    columns = list(
-        dict.fromkeys(column for row in sorted(rows, key=len, reverse=True) for column in row)
-    )
+    columns = list(dict.fromkeys(column for row in rows for column in row))
     lines = [columns, ["---"] * len(columns), *([row.get(c, "") for c in columns] for row in rows)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines) if rows else "Not run."
 
