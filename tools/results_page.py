@@ -65,7 +65,10 @@ def transfers(task: str, runs: Sequence[Record]) -> Iterable[Row]:
     for cell, published in PUBLISHED.items():
         if cell.task == task:
             for setup, of_setup in by_setup(cell, runs, _OURS).items():
-                pairs = {n: f"{ours(of_setup, m)} *{published[m]:.2f}*" for m, n in _OURS.items()}
+                pairs = {
+                    n: f"{ours(of_setup, m)}<br>*paper {published[m]:.2f}*"
+                    for m, n in _OURS.items()
+                }
                 yield {"Transfer": arrow(cell), "Our setup": setup, **pairs}
 
 
@@ -165,7 +168,9 @@ def tagger_scores(records: Sequence[Record]) -> Iterable[Row]:
             for spaces in map(Spaces._make, product(SPACES, SPACES)):
                 seeds = [run for run in runs if (run["train_space"], run["test_space"]) == spaces]
                 paper = published_f1(model, source, spaces)
-                row[" / ".join(spaces)] = ours(seeds, model) + (f" *{paper:.2f}*" if paper else "")
+                row[" / ".join(spaces)] = ours(seeds, model) + (
+                    f"<br>*paper {paper:.2f}*" if paper else ""
+                )
             yield row
 
 
