@@ -15,7 +15,7 @@ from absa_lib.data.columns import Layout
 from absa_lib.data.reviews import as_reviews
 from absa_lib.data.targets import DEFAULT_SAMPLE, sample_sentences
 from absa_lib.errors import AbsaError
-from absa_lib.files import StrPath
+from absa_lib.files import StrPath, sha256
 from absa_lib.model_folder import read_manifest
 from absa_lib.schema import Corpus, Decoder, Sentence, Space, Task, check_space
 from absa_lib.settings import Overrides, choose_settings
@@ -94,6 +94,10 @@ def adapt(
     sentences = _target_sentences(target, source.task, layout, sample)
     if is_name(target) or isinstance(target, Corpus):
         _check_distinct(source, sentences)
+    elif (
+        isinstance(target, str | os.PathLike) and sha256(Path(target)) in source.checksums.values()
+    ):
+        raise AbsaError(f"{target} is the source too: choose another --source")
     pipeline = Pipeline(source, settings)
     run = pipeline.adapt(sentences)
     work = f"Adapting from {source.name} to {len(run.target):,} sentences"

@@ -35,6 +35,14 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def may_replace(path: Path, signature: bytes) -> bool:
+    """Whether there is nothing to lose: no file, an empty one, or one that begins as ours do."""
+    if not path.exists():
+        return True
+    with path.open("rb") as file:
+        return file.read(len(signature)) in (signature, b"")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write to, which becomes ``path`` only once it is complete."""

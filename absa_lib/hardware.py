@@ -30,6 +30,11 @@ def choose_hardware(device: str = "auto") -> Hardware:
         device = available[0]
     if device not in available:
         raise AbsaError(f"there is no device {device!r} here: choose from {', '.join(available)}")
-    # Cards before Ampere, such as Colab's T4, only emulate bf16, which is slower than fp32.
-    native_bf16 = device.startswith("cuda") and torch.cuda.get_device_capability(device) >= (8, 0)
-    return Hardware(device, "bf16" if native_bf16 else "fp32")
+    return Hardware(device, "bf16" if _has_native_bf16(device) else "fp32")
+
+
+def _has_native_bf16(device: str) -> bool:
+    """Older chips, such as Colab's T4, only emulate bf16, which is slower than fp32."""
+    if device == "cpu":
+        return torch.cpu._is_avx512_bf16_supported()
+    return device.startswith("cuda") and torch.cuda.get_device_capability(device) >= (8, 0)

@@ -1,9 +1,10 @@
 """Finding where a label stands in its sentence."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import product
 
-from absa_lib.schema import Label, Mention, Span
+from absa_lib.schema import Label, Mention, Sentence, Span
 
 Place = tuple[Span, Span | None]  # of the aspect, and of the opinion
 
@@ -27,6 +28,11 @@ def locate(labels: Iterable[Label], words: Sequence[str]) -> list[Mention | None
         else:
             mentions.append(None)
     return mentions
+
+
+def with_labels(sentence: Sentence, labels: Iterable[Label]) -> Sentence:
+    """The sentence, labelled with those of these labels that it holds."""
+    return replace(sentence, mentions=tuple(filter(None, locate(labels, sentence.words))))
 
 
 def distance(place: Place) -> float:

@@ -24,5 +24,15 @@ def words_touching(characters: Span, review: Sentence) -> Span:
     )
 
 
+def sentence_around(words: Span, review: Sentence) -> Span:
+    """The sentence that holds these words, or both if the splitter cut "St. Louis ribs" in two."""
+    breaks = review.breaks
+    before, after = bisect_right(breaks, words.start), bisect_left(breaks, words.end)
+    return Span(
+        breaks[before - 1] if before else 0,
+        breaks[after] if after < len(breaks) else len(review.offsets),
+    )
+
+
 def _folded(words: Iterable[str]) -> list[str]:
     return [word.casefold().replace("’", "'") for word in words]

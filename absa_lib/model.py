@@ -92,7 +92,7 @@ class Model:
         if space == "type-1":
             if not task.has_opinion:
                 raise AbsaError(f"{task.name} has no opinions, and so no test space to choose")
-            rows = [row for row in map(with_opinions_only, rows) if row.mentions]
+            rows = with_opinions_only(rows)
         predicted = self.labels(rows, task)
         if self.unadapted:
             return compare(self.unadapted.labels(rows, task), predicted, rows, task)

@@ -1,33 +1,29 @@
-"""Turning a chapter's parameters into its data and settings."""
+"""Turning a chapter's parameters into its data, settings and commands."""
 
+import shlex
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stderr
 from dataclasses import replace
-from importlib import import_module
-from os import environ
 
+from absa_lib import cli, colab
 from absa_lib.api import load
 from absa_lib.bgca.pipeline import Pipeline
 from absa_lib.data.catalogue import SAMPLES
 from absa_lib.data.splits import with_opinions_only
 from absa_lib.display.style import use_style
 from absa_lib.errors import AbsaError
-from absa_lib.schema import Corpus
+from absa_lib.schema import Corpus, Space
 from absa_lib.settings import choose_settings
 
 SAMPLE_EPOCHS = (8, 8, 4)  # the sample is small, so the quick profile's epochs are too few updates
-_DRIVE = "/content/drive"
 
 
 def set_up(cache_on_drive: bool = False) -> None:
     """Set the plots' style. On Google Drive, the cache outlives a Colab runtime."""
     use_style()
     if cache_on_drive:
-        try:
-            drive = import_module("google.colab.drive")
-        except ImportError:
-            raise AbsaError("cache_on_drive is for Colab: elsewhere, set ABSA_CACHE_DIR") from None
-        drive.mount(_DRIVE)
-        environ["ABSA_CACHE_DIR"] = f"{_DRIVE}/MyDrive/absa_lib"
+        colab.keep_cache_on_drive()
 
 
 def load_slice(name: str, task: str, limit: int | None = None) -> Corpus:
@@ -47,8 +43,31 @@ def load_triplets(name: str, limit: int | None = None) -> Corpus:
 
 
 def make_pipeline(
-    source: Corpus, profile: str, seed: int, epochs: Sequence[int] | None = None
+    source: Corpus,
+    profile: str,
+    seed: int,
+    epochs: Sequence[int] | None = None,
+    train_space: Space | None = None,
 ) -> Pipeline:
-    if epochs is None and profile == "quick" and source.name in SAMPLES:
-        epochs = SAMPLE_EPOCHS
-    return Pipeline(source, choose_settings(source.task, profile, seed=seed, epochs=epochs))
+    epochs = epochs or default_epochs(source.name, profile)
+    settings = choose_settings(
+        source.task, profile, seed=seed, epochs=epochs, train_space=train_space
+    )
+    return Pipeline(source, settings)
+
+
+def default_epochs(source: str, profile: str) -> Sequence[int] | None:
+    return SAMPLE_EPOCHS if profile == "quick" and source in SAMPLES else None
+
+
+def absa(*arguments: object, **options: object) -> None:
+    """Show an ``absa`` command, and run it. Unlike ``!absa``, a failure stops the notebook."""
+    words = list(map(str, arguments))
+    for name, value in options.items():
+        if value is not None:
+            text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+            words += [f"--{name.replace('_', '-')}", text]
+    print("$ absa", shlex.join(words), flush=True)
+    with redirect_stderr(sys.stdout):  # or its notes would look like warnings
+        if cli.main(words):
+            raise AbsaError("the command failed, for the reason above")

@@ -10,6 +10,7 @@ import inspect
 import logging
 import os
 import shutil
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -166,6 +167,13 @@ def _code_of(module: str) -> list[tuple[str, str]]:
         name = pending.pop()
         tree = ast.parse(inspect.getsource(import_module(name)))
         syntax[name] = ast.dump(tree)
-        imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
-        pending |= {n for n in imported if n and n.startswith("absa_lib.") and n not in syntax}
+        pending |= set(_imported_by(tree)) - syntax.keys()
     return sorted(syntax.items())
+
+
+def _imported_by(tree: ast.Module) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and (name := node.module or "").startswith("absa_lib."):
+            yield name
+            members = (f"{name}.{alias.name}" for alias in node.names)
+            yield from (member for member in members if member in sys.modules)

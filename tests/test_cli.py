@@ -95,3 +95,8 @@ def test_a_mistake_is_one_line_and_status_2(absa, command, cause):
     (line,) = printed.err.splitlines()
     assert cause in line
     assert printed.out == ""
+
+
+def test_a_file_is_not_adapted_to_itself(absa, toy_source):
+    printed = absa("adapt", toy_source, "--source", toy_source, "--out", "unused", status=2)
+    assert "is the source too" in printed.err

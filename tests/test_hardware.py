@@ -6,18 +6,22 @@ from absa_lib.hardware import Hardware, choose_hardware
 
 
 @pytest.mark.parametrize(
-    ("capability", "mps", "expected"),
+    ("capability", "mps", "cpu_bf16", "expected"),
     [
-        ((8, 0), False, Hardware("cuda", "bf16")),
-        ((7, 5), False, Hardware("cuda", "fp32")),  # a T4
-        (None, True, Hardware("mps", "fp32")),
-        (None, False, Hardware("cpu", "fp32")),
+        ((8, 0), False, False, Hardware("cuda", "bf16")),
+        ((7, 5), False, True, Hardware("cuda", "fp32")),  # a T4
+        (None, True, True, Hardware("mps", "fp32")),
+        (None, False, True, Hardware("cpu", "bf16")),
+        (None, False, False, Hardware("cpu", "fp32")),
     ],
 )
-def test_the_best_device_is_chosen_with_bf16_only_if_native(monkeypatch, capability, mps, expected):
+def test_the_best_device_is_chosen_with_bf16_only_if_native(
+    monkeypatch, capability, mps, cpu_bf16, expected
+):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: bool(capability))
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: capability)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: cpu_bf16)
     assert choose_hardware() == expected
 
 

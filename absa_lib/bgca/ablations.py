@@ -8,7 +8,7 @@ from dataclasses import replace
 from absa_lib.bgca.filtering import read_kept
 from absa_lib.bgca.text_to_label import Recipe, read_pseudo_labels, train_text_to_label
 from absa_lib.errors import AbsaError
-from absa_lib.locate import locate
+from absa_lib.locate import with_labels
 from absa_lib.schema import Sentence
 from absa_lib.store import Stored, Workspace
 from absa_lib.training import read_history
@@ -25,7 +25,7 @@ def self_train(
 ) -> None:
     """The target's own sentences, with their pseudo-labels, take the place of generated pairs."""
     labelled = [
-        replace(sentence, mentions=tuple(filter(None, locate(labels, sentence.words))))
+        with_labels(sentence, labels)
         for sentence, labels in zip(target, read_pseudo_labels(pseudo_labels), strict=True)
         if labels is not None
     ]

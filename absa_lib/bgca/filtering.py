@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
 
 from absa_lib.bgca.backbone import Backbone
@@ -11,7 +10,7 @@ from absa_lib.bgca.label_to_text import read_generated
 from absa_lib.bgca.text_to_label import PseudoLabel, read_pseudo_labels
 from absa_lib.files import read_json, write_json
 from absa_lib.hardware import Hardware
-from absa_lib.locate import locate
+from absa_lib.locate import locate, with_labels
 from absa_lib.schema import Decoder, EmptyLabels, Label, Sentence, Task
 from absa_lib.store import Stored, Workspace
 from absa_lib.text import split_words
@@ -27,8 +26,7 @@ class Pair(NamedTuple):
     verdict: Verdict
 
     def as_sentence(self) -> Sentence:
-        sentence = split_words(self.text)
-        return replace(sentence, mentions=tuple(filter(None, locate(self.labels, sentence.words))))
+        return with_labels(split_words(self.text), self.labels)
 
 
 def check_terms(text: str | None, labels: PseudoLabel) -> Pair:

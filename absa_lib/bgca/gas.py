@@ -8,20 +8,17 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import cast, get_args
 
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.decoding import greedy
 from absa_lib.bgca.extractor import MAX_LABEL_TOKENS, Extraction, Extractor, Found
 from absa_lib.bgca.linearize import show
-from absa_lib.bgca.loss import sequence_loss
 from absa_lib.bgca.packing import Example
-from absa_lib.bgca.text_to_label import Recipe
+from absa_lib.bgca.text_to_label import Recipe, fit
 from absa_lib.locate import locate
 from absa_lib.schema import Label, Sentence, Sentiment, Task
 from absa_lib.store import Stored, Workspace
-from absa_lib.training import Trainer
 
 _COMMA = re.compile(r"(?<! ), ")  # a comma that is a word of a term has a space before it too
 
@@ -63,13 +60,9 @@ class GasExtractor(Extractor):
 def train_gas(
     workspace: Workspace, start: Stored, train: Sequence[Sentence], recipe: Recipe
 ) -> None:
-    dev, task, _, schedule, hardware = recipe
-    backbone = Backbone.load(start.folder, hardware.device)
-    encode, extractor = backbone.vocabulary.encode, GasExtractor(backbone, task, "free")
+    backbone, task = Backbone.load(start.folder, recipe.hardware.device), recipe.task
+    encode = backbone.vocabulary.encode
     examples = [
         Example(encode(s.words), encode(write(s.distinct_labels, task).split())) for s in train
     ]
-    trainer = Trainer(backbone.model, partial(sequence_loss, backbone), schedule, hardware)
-    trainer.fit(examples, "GAS", workspace.checkpoint, lambda: extractor.score(dev).f1)
-    trainer.save_history(workspace.out)
-    backbone.save(workspace.out)
+    fit(GasExtractor(backbone, task, "free"), examples, "GAS", recipe, workspace)

@@ -21,7 +21,7 @@ class Unshared(Adaptation):
 
 def self_training(run: Adaptation) -> Stage:
     pipeline = run.pipeline
-    keeps_empty = pipeline.settings.empty_labels != "none"  # so that only the sentences differ
+    keeps_empty = run.writes_empty  # as BGCA does, so that only the sentences differ
     inputs = run.source_only, pipeline.train, run.pseudo_labels, run.target, keeps_empty
     return Stage(run.final_effort(1), self_train, *inputs, pipeline.recipe(pipeline.schedules[2]))
 

@@ -76,7 +76,7 @@ class Adaptation:
         self.pipeline, self._task, self._hardware = pipeline, pipeline.task, pipeline.hardware
         self._settings = pipeline.settings
         self.final_schedule = pipeline.schedules[2]
-        self._writes_empty = pipeline.settings.empty_labels != "none"
+        self.writes_empty = pipeline.settings.empty_labels != "none"
 
     @cached_property
     def source_only(self) -> Stage:
@@ -89,7 +89,7 @@ class Adaptation:
 
     @cached_property
     def writer(self) -> Stage:
-        train = [s for s in self.pipeline.train if s.mentions or self._writes_empty]
+        train = [s for s in self.pipeline.train if s.mentions or self.writes_empty]
         start, schedule = self.start_after(self.source_only), self.pipeline.schedules[1]
         work = effort.training_to_write(train, self._task, schedule.epochs)
         return Stage(work, train_label_to_text, start, train, self._task, schedule, self._hardware)
@@ -97,7 +97,7 @@ class Adaptation:
     @cached_property
     def generated(self) -> Stage:
         inputs = self.writer, self.pseudo_labels, self.target, self._task
-        options = self._writes_empty, self._settings.seed, self._hardware
+        options = self.writes_empty, self._settings.seed, self._hardware
         return Stage(effort.writing(self.target), generate, *inputs, *options)
 
     @cached_property

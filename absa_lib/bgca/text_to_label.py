@@ -47,12 +47,22 @@ def train_text_to_label(
     workspace: Workspace, start: Stored, train: Sequence[Sentence], recipe: Recipe
 ) -> None:
     """The first training, and on more data the final one."""
-    dev, task, decoder, schedule, hardware = recipe
-    backbone = Backbone.load(start.folder, hardware.device)
+    backbone, task = Backbone.load(start.folder, recipe.hardware.device), recipe.task
     examples = [text_to_label_example(sentence, task, backbone.vocabulary) for sentence in train]
-    extractor = Extractor(backbone, task, decoder)
+    fit(Extractor(backbone, task, recipe.decoder), examples, "text-to-label", recipe, workspace)
+
+
+def fit(
+    extractor: Extractor,
+    examples: Sequence[Example],
+    title: str,
+    recipe: Recipe,
+    workspace: Workspace,
+) -> None:
+    """Train the extractor's T5, and store the checkpoint that reads the dev sentences best."""
+    backbone, (dev, _, _, schedule, hardware) = extractor.backbone, recipe
     trainer = Trainer(backbone.model, partial(sequence_loss, backbone), schedule, hardware)
-    trainer.fit(examples, "text-to-label", workspace.checkpoint, lambda: extractor.score(dev).f1)
+    trainer.fit(examples, title, workspace.checkpoint, lambda: extractor.score(dev).f1)
     trainer.save_history(workspace.out)
     backbone.save(workspace.out)
 

@@ -25,23 +25,23 @@ class Columns:
     """A header. What it cannot find is a ValueError that lists what there is."""
 
     def __init__(self, names: Sequence[str], layout: Layout) -> None:
-        self.names, self._layout = names, layout
+        self.names, self.layout = names, layout
         self._plain = [_plain(name) for name in names]
 
     def could_be_text(self) -> list[int]:
-        chosen = self._layout.text_column
+        chosen = self.layout.text_column
         return self._matches(chosen) if chosen else self._matches(*TEXT_COLUMNS)
 
     def text(self) -> int:
-        return self._only(self.could_be_text(), "text", self._layout.text_column)
+        return self._only(self.could_be_text(), "text", self.layout.text_column)
 
     def id(self) -> int | None:
-        if chosen := self._layout.id_column:
+        if chosen := self.layout.id_column:
             return self.named(chosen, "id")
         return next((at for name in ID_COLUMNS for at in self._matches(name)), None)
 
     def aspect(self) -> int | None:
-        chosen = self._layout.aspect_column
+        chosen = self.layout.aspect_column
         return self.named(chosen, "aspect") if chosen else None
 
     def named(self, name: str, what: str) -> int:

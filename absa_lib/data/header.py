@@ -24,27 +24,23 @@ def find_header(top: Sequence[Row], layout: Layout) -> Row:
     return 1, []
 
 
-def check_header(header: Row, top: Sequence[Row], layout: Layout) -> None:
+def check_header(columns: Columns, line: int, top: Sequence[Row]) -> None:
     """Where we chose the text column ourselves, refuse a choice that may well be wrong."""
-    columns = Columns(header[1], layout)
-    if not columns.could_be_text() and any(
-        Columns(c, layout).could_be_text() for n, c in top if n < header[0]
-    ):
+    names, layout = columns.names, columns.layout
+    above = [Columns(cells, layout) for number, cells in top if number < line]
+    if not columns.could_be_text() and any(title.could_be_text() for title in above):
         advice = "or if that line is a review, put quotes round text that holds the separator"
         raise ValueError(f"{columns.complaint('no column is clearly the text', 'text')}, {advice}")
     text = columns.text()
-    below = [cells for line, cells in top if line > header[0] and trimmed(cells)]
+    below = [cells for number, cells in top if number > line and trimmed(cells)]
     if layout.text_column or not below:
         return
     texts = "".join(cells[text] for cells in below if text < len(cells)).strip()
     if texts and not any(map(str.isalpha, texts)):
-        raise ValueError(columns.complaint(f"{header[1][text]!r} holds no words", "text"))
-    if len(header[1]) > 1 and columns.id() is None and Columns(below[0], layout).could_be_text():
-        raise ValueError(
-            Columns(header[1] + below[0], layout).complaint(
-                "this line or the next could be the header", "text"
-            )
-        )
+        raise ValueError(columns.complaint(f"{names[text]!r} holds no words", "text"))
+    if len(names) > 1 and columns.id() is None and Columns(below[0], layout).could_be_text():
+        both = Columns([*names, *below[0]], layout)
+        raise ValueError(both.complaint("this line or the next could be the header", "text"))
 
 
 def trimmed(cells: Sequence[str]) -> list[str]:

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from absa_lib.data.predictions import Prediction
 from absa_lib.data.spreadsheet import guard
 from absa_lib.errors import AbsaError
-from absa_lib.files import replacing
+from absa_lib.files import may_replace, replacing
 
 log = logging.getLogger(__name__)
 
@@ -33,10 +33,8 @@ def check_output(path: Path) -> None:
     signature = _SIGNATURES.get(path.suffix.lower())
     if signature is None:
         raise AbsaError(f"{path}: predictions are written as .jsonl or .csv")
-    if path.exists():
-        with path.open("rb") as file:
-            if file.read(len(signature)) not in (signature, b""):
-                raise AbsaError(f"{path} exists and holds no predictions: choose another --out")
+    if not may_replace(path, signature):
+        raise AbsaError(f"{path} exists and holds no predictions: choose another --out")
 
 
 def save_predictions(

@@ -1,5 +1,6 @@
 """Unlabelled reviews, from a file or from Python: one for every row, read as it is needed."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -38,7 +39,7 @@ def as_reviews(
             texts = texts.astype(object).fillna("")
         return list(map(Review, _strings(texts, what)))
     except ValueError as error:
-        raise AbsaError(str(error).replace("--", "").replace("-column", "_column=")) from None
+        raise AbsaError(re.sub(r"--(\w+)-column$", r"\1_column=", str(error))) from None
 
 
 def _strings(values: str | Iterable[object], what: str) -> Iterator[str]:

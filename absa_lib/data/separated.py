@@ -36,8 +36,9 @@ def _read_quoted(path: Path, encoding: str | None, separator: str) -> Iterator[R
 
 
 def _has_a_row_a_line(path: Path, encoding: str | None) -> bool:
-    tabs = {line.count("\t") for line in read_lines(path, encoding) if line.strip()}
-    return len(tabs) == 1 and tabs != {0}
+    tabs = (line.count("\t") for line in read_lines(path, encoding) if line.strip())
+    first = next(tabs, 0)
+    return first > 0 and all(count == first for count in tabs)
 
 
 def _read_tabs(path: Path, encoding: str | None) -> Iterator[Row]:

@@ -30,15 +30,15 @@ def train_and_dev(source: Corpus, hold_out: bool) -> tuple[list[Sentence], list[
 
 
 def sentences_to_learn(rows: Iterable[Sentence], space: Space | None) -> list[Sentence]:
-    """Reviews as single sentences. Type I keeps only the tuples, and sentences, with an opinion."""
+    """Reviews as single sentences."""
     sentences = [sentence for row in rows for sentence in row.parts().values() if sentence.offsets]
-    if space != "type-1":
-        return sentences
-    return [s for s in map(with_opinions_only, sentences) if s.mentions]
+    return with_opinions_only(sentences) if space == "type-1" else sentences
 
 
-def with_opinions_only(sentence: Sentence) -> Sentence:
-    return replace(sentence, mentions=tuple(m for m in sentence.mentions if m.opinion))
+def with_opinions_only(sentences: Iterable[Sentence]) -> list[Sentence]:
+    """Type I: the tuples that have an opinion, and the sentences that have such a tuple."""
+    trimmed = (replace(s, mentions=tuple(m for m in s.mentions if m.opinion)) for s in sentences)
+    return [sentence for sentence in trimmed if sentence.mentions]
 
 
 def _sample(sentences: Sequence[Sentence]) -> list[Sentence]:

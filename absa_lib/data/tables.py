@@ -43,39 +43,37 @@ class Table:
 
 def open_table(path: Path, layout: Layout) -> Table:
     """Try each sheet, or each separator, and take the one that has a column of text."""
-    readers = (
-        _sheets(path, layout.sheet) if _is_workbook(path) else _separators(path, layout.encoding)
-    )
-    tables = {name: Table(path, read, layout) for name, read in readers.items()}
-    with_text = [name for name, table in tables.items() if table.columns.could_be_text()]
-    if _is_workbook(path) and len(with_text) > 1:
-        raise AbsaError(f"{path} has reviews on the sheets {with_text}: choose one with --sheet")
-    # With a wrong separator, a title such as "Reviews" would head a table of one column.
-    names = with_text if _is_workbook(path) and with_text else list(tables)
-    table = max((tables[name] for name in names), key=_likelihood)
+    tables = _by_sheet(path, layout) if _is_workbook(path) else _by_separator(path, layout)
+    table = max(tables, key=_likelihood)
     with at_line(path, table.header_line):
-        check_header((table.header_line, list(table.columns.names)), table.top, layout)
+        check_header(table.columns, table.header_line, table.top)
     return table
 
 
+def _by_separator(path: Path, layout: Layout) -> list[Table]:
+    marks = "\t" if path.suffix.lower() == ".tsv" else ",;\t"
+    return [Table(path, partial(read_separated, path, layout.encoding, m), layout) for m in marks]
+
+
+def _by_sheet(path: Path, layout: Layout) -> list[Table]:
+    from absa_lib.data.workbook import read_sheet, sheet_names  # openpyxl is slow to import
+
+    names = sheet_names(path)
+    if layout.sheet and layout.sheet not in names:
+        raise AbsaError(f"{path} has no sheet {layout.sheet!r}: choose from {names}")
+    chosen = [layout.sheet] if layout.sheet else names
+    tables = {name: Table(path, partial(read_sheet, path, name), layout) for name in chosen}
+    with_text = [name for name in chosen if tables[name].columns.could_be_text()]
+    if len(with_text) > 1:
+        raise AbsaError(f"{path} has reviews on the sheets {with_text}: choose one with --sheet")
+    return [tables[name] for name in with_text or chosen]
+
+
 def _likelihood(table: Table) -> tuple[bool, int, int]:
+    """With a wrong separator, a title such as "Reviews" would head a table of one column."""
     width = len(table.columns.names)
     return width > 1 and bool(table.columns.could_be_text()), width, -table.header_line
 
 
 def _is_workbook(path: Path) -> bool:
     return path.suffix.lower() == ".xlsx"
-
-
-def _separators(path: Path, encoding: str | None) -> dict[str, Reader]:
-    marks = "\t" if path.suffix.lower() == ".tsv" else ",;\t"
-    return {mark: partial(read_separated, path, encoding, mark) for mark in marks}
-
-
-def _sheets(path: Path, chosen: str | None) -> dict[str, Reader]:
-    from absa_lib.data.workbook import read_sheet, sheet_names  # openpyxl is slow to import
-
-    names = sheet_names(path)
-    if chosen and chosen not in names:
-        raise AbsaError(f"{path} has no sheet {chosen!r}: choose from {names}")
-    return {name: partial(read_sheet, path, name) for name in names if chosen in (None, name)}

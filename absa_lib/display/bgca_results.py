@@ -1,12 +1,13 @@
 """Our recorded BGCA results, beside the paper's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import mean
 from typing import Any
 
 from absa_lib.display.markup import Html, table
 from absa_lib.experiments import recorded
 from absa_lib.experiments.bgca_tables import PUBLISHED, Cell
+from absa_lib.metrics import Share
 
 # The transfer that the chapters follow.
 HEADLINE = {"task": "aste", "source": "laptop14", "target": "rest14"}
@@ -35,6 +36,31 @@ def beside_the_paper(methods: Sequence[str], decoders: Sequence[str] = ("span",)
         name = _named(f"{method}, the paper", "T5-base, paper decoder, 5 seeds")
         rows.append({"method": name, "F1": published[method]})
     return table(rows, "Recorded on the benchmark: ASTE, laptop14 to rest14")
+
+
+def entire_space_runs(source: str, target: str) -> dict[str, dict[str, Any]]:
+    """The runs with seed 0, by what they were trained on and whether they were adapted."""
+    where = _QUICK | {"source": source, "target": target, "decoder": "span", "seed": 0}
+    return {
+        f"{trained_on}{adapted}": run
+        for space, trained_on in [("type-1", "triplets only"), ("entire", "entire space")]
+        for method, adapted in [("text-to-label", ""), ("bgca", ", adapted")]
+        for run in recorded.runs(**where, train_space=space, method=method)
+    }
+
+
+def entire_space_table(results: Mapping[str, Mapping[str, Any]], caption: str) -> Html:
+    """A row for each recorded run, or each ``Evaluation.as_dict()``."""
+    rows = (
+        {"trained on": name}
+        | {column: result[key] for column, key in _COLUMNS.items()}
+        | {
+            f"% false, {kind}": Share(*counts).percent
+            for kind, counts in result.get("false_triplets", {}).items()
+        }
+        for name, result in results.items()
+    )
+    return table(rows, caption)
 
 
 def _named(name: str, how: str) -> Html:

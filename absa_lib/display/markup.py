@@ -1,11 +1,14 @@
-"""What a notebook cell can show beside plots: the library's own source, and small tables."""
+"""What a notebook cell can show beside plots: the library's own source, tables and pages."""
 
 import inspect
 import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
+from pathlib import Path
 from typing import Any
+
+_MAX_FRAMED_BYTES = 2_000_000  # a notebook stores its outputs
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,6 +68,17 @@ def table(rows: Iterable[Mapping[str, object]], caption: str = "") -> Html:
     head = line("th", {column: column for column in columns})
     body = "".join(line("td", row) for row in rows)
     return Html(f"{title}<table><thead>{head}</thead><tbody>\n{body}</tbody></table>")
+
+
+def framed(page: Path) -> Html:
+    """A whole page inside the notebook, cut off from it."""
+    if page.stat().st_size > _MAX_FRAMED_BYTES:
+        return Html(f"{escape(str(page))} is too large to show here: open it in a browser.")
+    return Html(
+        f'<iframe title="{escape(page.name)}" sandbox="allow-scripts" '
+        'style="width:100%;height:38em;border:1px solid #8886;box-sizing:border-box" '
+        f'srcdoc="{escape(page.read_text("utf-8"))}"></iframe>'
+    )
 
 
 def _cell(value: object) -> str:

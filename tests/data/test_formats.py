@@ -68,6 +68,11 @@ def test_towe_tsv_is_a_row_an_aspect_and_joins_for_aope(load):
     assert labels(load("a.tsv", content)) == [pairs]
 
 
+def test_towe_tsv_with_other_columns_is_told_which_it_needs(load):
+    with pytest.raises(AbsaError, match="line 1: the columns must be s_id, sentence, target_tags"):
+        load("a.tsv", "sentence\topinion_words_tags\ttarget_tags\nx\tfan\\O\tfan\\B\n", "towe")
+
+
 def test_dmaste_is_scored_by_the_review_and_learnt_by_the_sentence(load):
     tuples = "[([1], [3, 5], 'NEG'), ([1], [9], 'NEG'), ([-1], [9], 'NEG')]"
     corpus = load("a.txt", f"The lid is far too tight . It also leaks .####{tuples}####Kitchen\n")

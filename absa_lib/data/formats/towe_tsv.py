@@ -12,7 +12,7 @@ HEADER = ["s_id", "sentence", "target_tags", "opinion_words_tags"]
 
 
 def is_header(line: str) -> bool:
-    return line.lower().split() == HEADER
+    return set(HEADER[2:]) <= set(line.lower().split())
 
 
 def read_towe_tsv(path: Path, encoding: str | None) -> Iterator[Annotated]:
@@ -21,6 +21,8 @@ def read_towe_tsv(path: Path, encoding: str | None) -> Iterator[Annotated]:
 
 def _parse(line: str) -> Annotated | None:
     if is_header(line):
+        if line.lower().split() != HEADER:
+            raise ValueError(f"the columns must be {', '.join(HEADER)}, in that order")
         return None
     if len(cells := line.rstrip().split("\t")) != len(HEADER):
         raise ValueError(f"not the {len(HEADER)} tab-separated columns {', '.join(HEADER)}")

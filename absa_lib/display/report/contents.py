@@ -1,12 +1,12 @@
 """From labelled rows to the mentions and quotes that the page counts and shows."""
 
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from absa_lib.data.formats.annotated import Annotated, Annotation
 from absa_lib.display.report.variants import merge_variants
+from absa_lib.lookup import sentence_around
 from absa_lib.schema import Sentence, Span
 
 _CONTEXT_WORDS = 40  # on each side of a tuple, where its sentence goes on for longer
@@ -43,11 +43,10 @@ def _mentions(row: Annotated, review: int, quotes: dict[str, int]) -> Iterator[M
     for found in row.annotations:
         if found.aspect:
             together.setdefault((found.aspect, found.polarity), []).append(found)
-    bounds = [0, *text.breaks, len(text.offsets)]
     for (aspect, sentiment), tuples in together.items():
         opinions = (_readable(found.opinion, text) for found in tuples if found.opinion)
         terms = [aspect, *dict.fromkeys(opinions)]
-        start, end = text.characters(_around(terms, bounds))
+        start, end = text.characters(_quoted_words(terms, text))
         yield Mention(
             " ".join(text.text[slice(*text.characters(aspect))].split()),
             sentiment,
@@ -64,8 +63,7 @@ def _readable(opinion: Span, text: Sentence) -> Span:
     return Span(opinion.start - is_cut, opinion.end)
 
 
-def _around(terms: list[Span], bounds: list[int]) -> Span:
-    """The words of the sentence that holds these terms."""
+def _quoted_words(terms: list[Span], text: Sentence) -> Span:
     first, last = min(term.start for term in terms), max(term.end for term in terms)
-    start, end = bounds[bisect_right(bounds, first) - 1], bounds[bisect_left(bounds, last)]
+    start, end = sentence_around(Span(first, last), text)
     return Span(max(start, first - _CONTEXT_WORDS), min(end, last + _CONTEXT_WORDS))

@@ -10,7 +10,7 @@ from absa_lib.data.columns import Layout
 from absa_lib.data.labelled import read_annotated
 from absa_lib.display.report.contents import gather
 from absa_lib.errors import AbsaError
-from absa_lib.files import replacing
+from absa_lib.files import may_replace, replacing
 
 _SIGNATURE = b"<!DOCTYPE html>\n<!-- absa report -->"
 _TEMPLATES = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
@@ -37,7 +37,5 @@ def write_report(predictions: Path, out: Path, layout: Layout = Layout()) -> Non
 def _check_output(out: Path) -> None:
     if out.suffix.lower() not in (".html", ".htm"):
         raise AbsaError(f"{out}: a report is written as .html")
-    if out.exists():
-        with out.open("rb") as file:
-            if file.read(len(_SIGNATURE)) not in (_SIGNATURE, b""):
-                raise AbsaError(f"{out} exists and is not a report: choose another --out")
+    if not may_replace(out, _SIGNATURE):
+        raise AbsaError(f"{out} exists and is not a report: choose another --out")
