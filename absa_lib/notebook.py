@@ -10,10 +10,9 @@ from absa_lib import cli, colab
 from absa_lib.api import load
 from absa_lib.bgca.pipeline import Pipeline
 from absa_lib.data.catalogue import SAMPLES
-from absa_lib.data.splits import with_opinions_only
 from absa_lib.display.style import use_style
 from absa_lib.errors import AbsaError
-from absa_lib.schema import Corpus, Space
+from absa_lib.schema import Corpus, Sentence, Space
 from absa_lib.settings import choose_settings
 
 SAMPLE_EPOCHS = (8, 8, 4)  # the sample is small, so the quick profile's epochs are too few updates
@@ -34,11 +33,12 @@ def load_slice(name: str, task: str, limit: int | None = None) -> Corpus:
 
 def load_triplets(name: str, limit: int | None = None) -> Corpus:
     """ASTE as the BGCA paper has it: a line is a sentence, and every tuple has an opinion."""
+
+    def trimmed(row: Sentence) -> Sentence:
+        return replace(row, mentions=tuple(m for m in row.mentions if m.opinion), breaks=())
+
     corpus = load_slice(name, "aste", limit)
-    splits = {
-        split: [replace(with_opinions_only(row), breaks=()) for row in rows]
-        for split, rows in corpus.splits.items()
-    }
+    splits = {split: list(map(trimmed, rows)) for split, rows in corpus.splits.items()}
     return replace(corpus, splits=splits)
 
 

@@ -58,6 +58,10 @@ def test_a_stage_depends_on_the_modules_that_it_runs_and_no_others():
     assert not {"absa_lib.cli", "absa_lib.bgca.filtering"} & modules.keys()
 
 
+def test_a_module_that_is_imported_whole_counts_too():
+    assert "absa_lib.bgca.effort" in dict(store._code_of("absa_lib.bgca.pipeline"))
+
+
 def test_a_failed_stage_keeps_only_its_checkpoint_until_it_is_done(stages):
     def fail_once(workspace):
         if not workspace.checkpoint.exists():

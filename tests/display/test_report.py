@@ -5,6 +5,7 @@ import pytest
 
 import absa_lib
 from absa_lib import AbsaError
+from absa_lib.display.markup import framed
 from absa_lib.display.report.variants import merge_variants
 
 MARKUP = "</script><img src=x onerror=alert(1)><!-- {{ 7*7 }}"
@@ -77,6 +78,18 @@ def test_markup_in_a_review_an_id_or_a_file_name_stays_text(page):
     page.locator("summary").nth(1).click()
     assert MARKUP in page.locator("blockquote").first.inner_text()
     assert page.locator("img, header i, blockquote i, .name b").count() == 0
+
+
+def test_a_report_works_inside_a_notebook_unless_it_is_too_large(page, chromium, tmp_path):
+    notebook = chromium.new_page()
+    notebook.set_content(framed(report := tmp_path / "report.html").markup)
+    inside = notebook.frame_locator("iframe")
+    inside.locator("summary").first.wait_for()
+    assert ranking(inside) == ranking(page)
+    assert notebook.locator("body *").count() == 1
+    notebook.close()
+    report.write_text("x" * 3_000_000)
+    assert "too large" in framed(report).markup
 
 
 def test_only_an_earlier_report_is_replaced(predictions, tmp_path):
