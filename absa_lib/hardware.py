@@ -1,11 +1,17 @@
 """Choosing the device, and the precision to train in."""
 
+import os
 from dataclasses import dataclass
 from typing import Literal
 
 import torch
 
 from absa_lib.errors import AbsaError
+
+# On a CPU, oneDNN and PyTorch each keep the bf16 kernels of the last 1,024 shapes that they met.
+# Packed batches seldom repeat a shape, so those would cost gigabytes and save nothing.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 
 
 @dataclass(frozen=True)
