@@ -13,6 +13,10 @@ parts:
     chapters:
       - file: notebooks/08-sample-selection-bias
       - file: notebooks/09-four-towe-models
+  - caption: Both papers at work
+    chapters:
+      - file: notebooks/10-the-bias-in-bgca
+      - file: notebooks/11-your-own-reviews
   - caption: Findings and terms
     chapters:
       - file: book/results

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import nbformat
 import pytest
 
-from absa_lib import AbsaError, notebook
+from absa_lib import AbsaError, colab, notebook
 from absa_lib.store import cache_dir
 from tools.run_notebooks import run
 from tools.stamp_address import read_address, stamp
@@ -97,3 +97,24 @@ def test_the_cache_moves_to_drive_on_colab_only(monkeypatch, empty_cache):
     monkeypatch.setitem(sys.modules, "google.colab.drive", SimpleNamespace(mount=mounted.append))
     notebook.set_up(cache_on_drive=True)
     assert cache_dir() == Path(*mounted, "MyDrive", "absa_lib")
+
+
+def test_an_upload_gives_the_file_that_was_sent_last(monkeypatch, tmp_path):
+    with pytest.raises(AbsaError, match="is for Colab"):
+        colab.upload(tmp_path)
+    sent = iter([{"a.csv": b"old"}, {"a.csv": b"mended"}, {}])
+    monkeypatch.setitem(sys.modules, "google.colab.files", SimpleNamespace(upload=sent.__next__))
+    assert colab.upload(tmp_path / "new").read_bytes() == b"old"
+    assert colab.upload(tmp_path / "new").read_bytes() == b"mended"
+    with pytest.raises(AbsaError, match="choose one"):
+        colab.upload(tmp_path)
+
+
+def test_a_command_is_shown_and_its_failure_stops_the_notebook(capsys):
+    notebook.absa("inspect", "sample-gadgets:dev", task="ate", encoding=None)
+    shown, counts = capsys.readouterr().out.splitlines()
+    assert shown == "$ absa inspect sample-gadgets:dev --task ate"
+    assert "50 sentences" in counts
+    with pytest.raises(AbsaError):
+        notebook.absa("inspect", "my file.txt")
+    assert "absa: my file.txt is neither a file" in capsys.readouterr().out
