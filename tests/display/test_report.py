@@ -15,7 +15,7 @@ REVIEWS = [
         [("Seats", "narrow", "-"), ("Seats", "hard", "-")],
     ),
     ("A narrow seat, but kind crew.", [("seat", "narrow", "-"), ("crew", "kind", "+")]),
-    ("The crew wasn't bad.", [("crew", "n't bad", "+")]),
+    ("The crew wasn't bad.", [("crew", "n't bad", "+"), ("crew", None, "-")]),
     ("I thanked the crew.", [("crew", None, "+")]),
     ("The seat is fine.", []),
     (f"{MARKUP} <b>tea</b> is cold", [("<b>tea</b>", "cold", "-")]),
@@ -55,6 +55,14 @@ def test_aspects_rank_by_complaints_or_by_mentions(page):
     page.get_by_label("mentions").check()
     assert ranking(page)[0] == ("crew", 3, 0)
     assert "wasn't bad" in page.locator(".opinions").first.inner_text()
+
+
+def test_mentions_without_an_opinion_word_are_shown_apart_and_can_be_left_out(page):
+    page.get_by_label("mentions").check()
+    assert page.locator(".opinions").first.inner_text().endswith("(1) · 1 with no opinion word")
+    page.get_by_label("only with an opinion word").check()
+    assert ("crew", 2, 0) in ranking(page)
+    assert "no opinion word" not in page.locator("main").inner_text()
 
 
 def test_a_quote_is_its_sentence_with_its_terms_marked(page):

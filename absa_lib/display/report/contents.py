@@ -40,8 +40,10 @@ def gather(rows: Iterable[Annotated]) -> dict[str, Any]:
 
 def _mentions(row: Annotated, review: int, quotes: dict[str, int]) -> Iterator[Mention]:
     text, together = row.sentence, dict[tuple[Span, str | None], list[Annotation]]()
+    judged = {found.aspect for found in row.annotations if found.opinion}
     for found in row.annotations:
-        if found.aspect:
+        # A model may give one aspect both an opinion and none. That is not a second mention.
+        if found.aspect and (found.opinion or found.aspect not in judged):
             together.setdefault((found.aspect, found.polarity), []).append(found)
     for (aspect, sentiment), tuples in together.items():
         opinions = (_readable(found.opinion, text) for found in tuples if found.opinion)

@@ -19,6 +19,8 @@ function element(tag, className, ...children) {
 const number = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const reviewsOf = (some) => new Set(some.map((mention) => mention.review)).size;
+const hasOpinion = (mention) => mention.marks.length > 1;
+const anyOpinions = mentions.some(hasOpinion); // ATE and UABSA have none
 const characters = (mention) => Array.from(quotes[mention.quote]); // as Python counts them
 
 // Show a few items at a time: a page with thousands of lines is slow, and nobody reads it.
@@ -43,7 +45,9 @@ function commonestOpinions(some, limit) {
     }
   }
   const ranked = [...counts].sort((a, b) => b[1] - a[1]).slice(0, limit);
-  return ranked.map(([opinion, count]) => `${opinion}\u00a0(${number(count)})`).join(", ");
+  const words = ranked.map(([opinion, count]) => `${opinion}\u00a0(${number(count)})`).join(", ");
+  const without = anyOpinions && some.length - some.filter(hasOpinion).length;
+  return [words, without && `${number(without)} with no opinion word`].filter(Boolean).join(" · ");
 }
 
 function drawQuote(mention) {
@@ -101,7 +105,8 @@ function matching(query) {
 
 function draw() {
   const rank = controls.elements.rank.value;
-  const [found, where] = matching(search.value.trim().toLowerCase());
+  const [matches, where] = matching(search.value.trim().toLowerCase());
+  const found = controls.elements.explicit.checked ? matches.filter(hasOpinion) : matches;
   const aspects = [...Map.groupBy(found, (mention) => mention.aspect)].map(([name, all]) => (
     { name, all, ...Object.groupBy(all, (mention) => mention.sentiment) }
   ));
@@ -118,6 +123,7 @@ function draw() {
   appendSome(list, aspects, (aspect) => drawAspect(aspect, rank, mostMentions), 25);
 }
 
+controls.elements.explicit.parentElement.hidden = !anyOpinions || mentions.every(hasOpinion);
 controls.addEventListener("input", draw);
 controls.addEventListener("submit", (event) => event.preventDefault());
 draw();
