@@ -71,6 +71,8 @@ def test_towe_tsv_is_a_row_an_aspect_and_joins_for_aope(load):
 def test_towe_tsv_with_other_columns_is_told_which_it_needs(load):
     with pytest.raises(AbsaError, match="line 1: the columns must be s_id, sentence, target_tags"):
         load("a.tsv", "sentence\topinion_words_tags\ttarget_tags\nx\tfan\\O\tfan\\B\n", "towe")
+    with pytest.raises(AbsaError, match="header on the first line"):
+        load("a.tsv", "My data\ns_id\tsentence\ttarget_tags\topinion_words_tags\n", "towe")
 
 
 def test_dmaste_is_scored_by_the_review_and_learnt_by_the_sentence(load):

@@ -49,6 +49,8 @@ def read_prediction_table(path: Path, layout: Layout) -> Iterator[Annotated]:
 def _read_lines(path: Path, layout: Layout) -> Iterator[_Line]:
     table = open_table(path, layout)
     places = {name: table.columns.find(name) for name in _COLUMNS} | {"text": table.columns.text()}
+    if table.columns.find("target_tags") is not None:
+        raise AbsaError(f"{path}: the TOWE format has its header on the first line, and no quotes")
     if places["aspect"] is None:
         raise AbsaError(f"{path} has no labels, in a column 'aspect': `absa predict` writes one")
     for number, cells in table.rows():
