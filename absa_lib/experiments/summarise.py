@@ -55,14 +55,14 @@ def _run(record: Record) -> Row:
     row |= {"epochs": record["settings"]["epochs"], "is_default": is_default(record)}
     if record["task"] == TOWE.name:
         return row | {"instances": len(record["predictions"])}
+    predicted, test = recorded_labels(record)
+    row["fates"] = breakdowns.count_fates(predicted, test)
     if cell_of(record) not in PUBLISHED:
         return row
-    predicted, test = recorded_labels(record)
     source = benchmark(record["source"], record["task"]).split("train")
     return row | {
         "non_spans": sum(labels.count(NOT_IN_THE_SENTENCE) for labels in predicted),
         "novelty": breakdowns.recall_by_novelty(predicted, test, source),
-        "fates": breakdowns.count_fates(predicted, test),
     }
 
 
