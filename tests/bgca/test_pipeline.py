@@ -92,6 +92,8 @@ def test_triplet_only_training_meets_no_aspect_and_no_sentence_without_an_opinio
 
 @pytest.mark.parametrize(("choice", "kept"), [("all", 6), ("distinct", 1), ("none", 0)])
 def test_one_sentence_for_the_empty_label_is_kept_as_often_as_chosen(make_pipeline, choice, kept):
-    run = make_pipeline(empty_labels=choice).adapt([split_words("It is a day.")] * 6)
+    pipeline, plain = make_pipeline(empty_labels=choice), split_words("It is a day.")
+    pipeline.train.extend([plain] * 40)  # the source has too few for the tiny writer to be sure
+    run = pipeline.adapt([plain] * 6)
     assert [pair.labels for pair in run.pairs] == [[]] * 6
     assert [pair.verdict for pair in run.pairs] == ["kept"] * kept + ["empty label"] * (6 - kept)
