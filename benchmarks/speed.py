@@ -95,12 +95,12 @@ class Benchmark:
     def _peers(
         self, folder: Path, inputs: decoders.Inputs, constrained: bool
     ) -> dict[str, Contender]:
-        device, converted = self.hardware.device, Path(tempfile.mkdtemp(dir=self.scratch)) / "ct2"
-        decoders.convert_for_ctranslate2(folder, converted)
-        peers = {
-            "generate": partial(decoders.generate, folder, device, constrained),
-            "ctranslate2": partial(decoders.ctranslate2, folder, converted, device),
-        }
+        device = self.hardware.device
+        peers = {"generate": partial(decoders.generate, folder, device, constrained)}
+        if not self.args.without_ctranslate2:
+            converted = Path(tempfile.mkdtemp(dir=self.scratch)) / "ct2"
+            decoders.convert_for_ctranslate2(folder, converted)
+            peers["ctranslate2"] = partial(decoders.ctranslate2, folder, converted, device)
         sizes = {name: self._best_batch_size(peer, inputs) for name, peer in peers.items()}
         return {f"{n}, batch {sizes[n]}": partial(p, inputs, sizes[n]) for n, p in peers.items()}
 
@@ -135,6 +135,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--updates", type=int, default=5, help="timed updates a round")
     add("--sentences", type=int, help="decode only the first of rest14:test's 492")
     add("--batch-sizes", type=int, nargs="+", default=[8, 16, 32, 64, 128], help="for the peers")
+    add("--without-ctranslate2", action="store_true", help="on a GPU it needs CUDA 12")
     add("--epochs", type=int, help="of the training that precedes the timing")
     add("--train-sentences", type=int, help="shorten that training")
     add("--models", type=Path, nargs=2, help="skip it: text-to-label and label-to-text folders")

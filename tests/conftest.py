@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 import torch
 from hypothesis import settings
-from playwright.sync_api import sync_playwright
 
 import absa_lib
 from absa_lib.bgca.backbone import Backbone
@@ -136,5 +135,7 @@ def absa(capsys):
 def chromium():
     if not (program := shutil.which("chromium")) and not os.environ.get("CI"):
         pytest.skip("chromium is not on PATH")
+    from playwright.sync_api import sync_playwright  # only here, as only these tests need it
+
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
