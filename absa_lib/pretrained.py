@@ -59,8 +59,9 @@ def read_weights(kind: type[Network], folder: Path, **options: Any) -> Network:
     transformers_logging.set_verbosity_error()  # it would list pre-training heads as unused
     try:
         with without_progress_bars():
+            # Left to itself, transformers would fetch compiled kernels from the hub on a GPU.
             return kind.from_pretrained(
-                folder, use_safetensors=True, dtype=torch.float32, **options
+                folder, use_safetensors=True, use_kernels=False, dtype=torch.float32, **options
             )
     except (OSError, SafetensorError) as error:
         raise AbsaError(f"{folder} has no readable safetensors weights: {error}") from error

@@ -1,9 +1,11 @@
 """``absa reproduce --slurm``: a job for each missing stage, and one to score each run."""
 
 import logging
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from shlex import quote
 from typing import Any
 
 import submitit
@@ -77,7 +79,10 @@ class _Queue:
             after = ":".join(parent.job_id for parent in parents)
             options |= {"dependency": f"afterok:{after}", "kill-on-invalid-dep": "yes"}
         self._executor.update_parameters(
-            name=f"absa-{name}", timeout_min=self._minutes, slurm_additional_parameters=options
+            name=f"absa-{name}",
+            timeout_min=self._minutes,
+            slurm_additional_parameters=options,
+            local_setup=[_restore_visible_gpus()],
         )
         try:
             job = self._executor.submit(step)
@@ -86,6 +91,12 @@ class _Queue:
         if self.is_local:  # which has no queue, and knows no dependencies
             job.wait()
         return job
+
+
+def _restore_visible_gpus() -> str:
+    """A shell command. Without it, submitit hides this machine's GPUs from a local job."""
+    name = "CUDA_VISIBLE_DEVICES"
+    return f"export {name}={quote(os.environ[name])}" if name in os.environ else f"unset {name}"
 
 
 def _log_folder() -> Path:

@@ -30,6 +30,10 @@ def test_tags_start_as_their_words_and_survive_saving(tmp_path, name, is_tied):
     assert reloaded.item() == pytest.approx(padded_loss(backbone, batch).item(), rel=1e-5)
 
 
+def test_no_kernels_would_be_fetched_from_the_hub(random_backbone):
+    assert not random_backbone.model.use_kernels
+
+
 def test_a_backbone_is_known_by_its_contents(tiny_t5, tmp_path):
     copy = shutil.copytree(tiny_t5, tmp_path / "copy")
     assert find_backbone(str(copy)).key == find_backbone(tiny_t5).key

@@ -1,6 +1,8 @@
+import os
 import re
 import signal
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -99,6 +101,15 @@ def test_jobs_run_the_same_stages_through_submitit(reproduce, tmp_path):
     assert "0 to run" in reproduce("--method", "continued", "--again", "--dry-run").out
 
 
+@pytest.mark.parametrize("visible", [None, "2,3"])
+def test_a_local_job_sees_the_gpus_that_its_user_sees(monkeypatch, empty_cache, visible):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    if visible:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    queue = cluster._Queue({"cluster": "local", "time": "1"})
+    assert queue.add("look", partial(os.getenv, "CUDA_VISIBLE_DEVICES"), []).result() == visible
+
+
 def test_slurm_gets_each_stage_once_after_its_parents(reproduce, tmp_path, monkeypatch):
     """A stand-in for sbatch keeps each script, and numbers the jobs."""
     (scripts := tmp_path / "scripts").mkdir()
@@ -134,9 +145,8 @@ def test_slurm_gets_each_stage_once_after_its_parents(reproduce, tmp_path, monke
 
 def test_a_pre_empted_job_is_requeued_and_resumes(tiny_t5, tmp_path, empty_cache, monkeypatch):
     monkeypatch.setitem(BGCA_TABLES, "bgca-7", Table([CELL]))
-    (run,) = Request(
-        "bgca-7", {"backbone": tiny_t5, "epochs": 60}, methods=["text-to-label"]
-    ).runs()
+    settings = {"backbone": tiny_t5, "epochs": 60, "device": "cpu"}
+    (run,) = Request("bgca-7", settings, methods=["text-to-label"]).runs()
     executor = cluster.submitit.LocalExecutor(tmp_path / "jobs")
     executor.update_parameters(timeout_min=10)
     job = executor.submit(cluster.Step(run, 0, tmp_path))

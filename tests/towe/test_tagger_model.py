@@ -3,6 +3,7 @@ import json
 import shutil
 
 import pytest
+import torch
 
 import absa_lib
 from absa_lib import AbsaError
@@ -94,7 +95,8 @@ def test_a_saved_tagger_can_be_moved_and_gives_the_same_logits(
     shutil.rmtree(bert)
     moved = absa_lib.load_model(shutil.move(tmp_path / "a", tmp_path / "b"))
     batch = sample_instances[:4]
-    assert moved.tagger.network(batch).equal(model.tagger.network(batch))
+    # Not equal: a GPU adds up ARGCN's messages in no fixed order.
+    torch.testing.assert_close(moved.tagger.network(batch), model.tagger.network(batch))
     assert {path.suffix for path in (tmp_path / "b").iterdir()} == {".json", ".safetensors"}
 
 
