@@ -2,7 +2,10 @@
 
 >>> labels = [Label("fan", "loud", "negative"), Label("keys", "soft", "positive")]
 >>> write(labels, Task.named("aste"))
-'(fan, loud, negative); (keys, soft, positive)'
+'( fan, loud, negative); ( keys, soft, positive)'
+
+The space gives the aspect the tokens that it has in its sentence. Without, T5 would have to
+respell it.
 """
 
 import math
@@ -28,13 +31,13 @@ def write(labels: Sequence[Label], task: Task) -> str:
         opinion = [label.opinion or "NULL"] * task.has_opinion
         return [label.aspect, *opinion, *filter(None, [label.sentiment])]
 
-    return "; ".join(f"({', '.join(elements(label))})" for label in labels) or "None"
+    return "; ".join(f"( {', '.join(elements(label))})" for label in labels) or "None"
 
 
 def read(text: str, task: Task) -> list[Label]:
     """Pass over whatever is not a whole tuple."""
     labels = []
-    for written in re.findall(r"\((.*?)\)(?:; |$)", text):
+    for written in re.findall(r"\( ?(.*?)\)(?:; |$)", text):
         aspect, *rest = _COMMA.split(written)
         if len(rest) != task.has_opinion + task.has_sentiment:
             continue
