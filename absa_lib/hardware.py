@@ -1,10 +1,12 @@
 """Choosing the device, and the precision to train in."""
 
 import os
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Literal
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from absa_lib.errors import AbsaError
 
@@ -37,6 +39,16 @@ def choose_hardware(device: str = "auto") -> Hardware:
     if device not in available:
         raise AbsaError(f"there is no device {device!r} here: choose from {', '.join(available)}")
     return Hardware(device, "bf16" if _has_native_bf16(device) else "fp32")
+
+
+def without_cudnn_attention() -> AbstractContextManager[None]:
+    """On an H100, cuDNN's kernel gives NaN gradients for some rows of 64 tokens.
+
+    It also plans afresh for each shape of batch, which takes longer than the update does.
+    """
+    return sdpa_kernel(
+        [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    )
 
 
 def _has_native_bf16(device: str) -> bool:

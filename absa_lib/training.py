@@ -15,7 +15,7 @@ from tqdm import tqdm
 from absa_lib.allocator import keeping_freed_memory
 from absa_lib.errors import AbsaError
 from absa_lib.files import read_json, write_json
-from absa_lib.hardware import Hardware
+from absa_lib.hardware import Hardware, without_cudnn_attention
 from absa_lib.store import Stored
 
 log = logging.getLogger(__name__)
@@ -111,7 +111,7 @@ class Trainer(Generic[Example]):
         batches = _chunks(examples, self.schedule.batch_size)
         losses = []
         for batch in batches:
-            with self.hardware.autocast():
+            with self.hardware.autocast(), without_cudnn_attention():
                 loss = self.loss_of(batch) / len(batches)
             loss.backward()
             losses.append(loss.detach())

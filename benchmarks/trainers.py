@@ -14,7 +14,7 @@ from absa_lib.allocator import keeping_freed_memory
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.loss import sequence_loss
 from absa_lib.bgca.packing import Example
-from absa_lib.hardware import Hardware
+from absa_lib.hardware import Hardware, without_cudnn_attention
 from absa_lib.training import Schedule, Trainer
 from benchmarks.race import Lap
 from benchmarks.stock import load_stock, padded_loss
@@ -78,7 +78,8 @@ def seq2seq_trainer(folder: Path, hardware: Hardware, rounds: Rounds) -> Lap:
             trainer = transformers.Seq2SeqTrainer(backbone.model, arguments, collator, rows)
             trainer.remove_callback(transformers.PrinterCallback)
             trainer.add_callback(clock)
-            trainer.train()
+            with without_cudnn_attention():  # or its many shapes would flatter the library
+                trainer.train()
         return (len(examples) - BATCH_SIZE) / (clock.times[-1] - clock.times[0])
 
     return lap

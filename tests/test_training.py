@@ -41,6 +41,16 @@ def test_it_matches_adamw_with_linear_decay_and_clipping():
     )
 
 
+def test_attention_never_goes_to_the_kernel_that_gives_nan_gradients():
+    trainer, allowed = make_trainer(), []
+    trainer.model.register_forward_hook(
+        lambda *_: allowed.append(torch.backends.cuda.cudnn_sdp_enabled())
+    )
+    trainer.update(EXAMPLES, 0.1)
+    assert allowed == [False, False]
+    assert torch.backends.cuda.cudnn_sdp_enabled()  # as the user's own code had it
+
+
 def test_the_seed_decides_the_result():
     assert fitted_weight(seed=1) == fitted_weight(seed=1) != fitted_weight(seed=2)
 
