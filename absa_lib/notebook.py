@@ -10,6 +10,7 @@ from absa_lib import cli, colab
 from absa_lib.api import load
 from absa_lib.bgca.pipeline import Pipeline
 from absa_lib.data.catalogue import SAMPLES
+from absa_lib.data.splits import without_type_2
 from absa_lib.display.style import use_style
 from absa_lib.errors import AbsaError
 from absa_lib.schema import Corpus, Sentence, Space
@@ -35,7 +36,7 @@ def load_triplets(name: str, limit: int | None = None) -> Corpus:
     """ASTE as the BGCA paper has it: a line is a sentence, and every tuple has an opinion."""
 
     def trimmed(row: Sentence) -> Sentence:
-        return replace(row, mentions=tuple(m for m in row.mentions if m.opinion), breaks=())
+        return replace(without_type_2(row), breaks=())
 
     corpus = load_slice(name, "aste", limit)
     splits = {split: list(map(trimmed, rows)) for split, rows in corpus.splits.items()}

@@ -37,8 +37,11 @@ def sentences_to_learn(rows: Iterable[Sentence], space: Space | None) -> list[Se
 
 def with_opinions_only(sentences: Iterable[Sentence]) -> list[Sentence]:
     """Type I: the tuples that have an opinion, and the sentences that have such a tuple."""
-    trimmed = (replace(s, mentions=tuple(m for m in s.mentions if m.opinion)) for s in sentences)
-    return [sentence for sentence in trimmed if sentence.mentions]
+    return [sentence for sentence in map(without_type_2, sentences) if sentence.mentions]
+
+
+def without_type_2(sentence: Sentence) -> Sentence:
+    return replace(sentence, mentions=tuple(m for m in sentence.mentions if m.opinion))
 
 
 def _sample(sentences: Sequence[Sentence]) -> list[Sentence]:

@@ -68,6 +68,11 @@ def test_towe_tsv_is_a_row_an_aspect_and_joins_for_aope(load):
     assert labels(load("a.tsv", content)) == [pairs]
 
 
+def test_a_corrected_table_may_keep_a_column_of_tags(load):
+    content = "text,aspect,sentiment,target_tags\nA loud fan,fan,negative,O O B\n"
+    assert labels(load("a.csv", content, "uabsa")) == [[("fan", None, "negative")]]
+
+
 def test_towe_tsv_with_other_columns_is_told_which_it_needs(load):
     with pytest.raises(AbsaError, match="line 1: the columns must be s_id, sentence, target_tags"):
         load("a.tsv", "sentence\topinion_words_tags\ttarget_tags\nx\tfan\\O\tfan\\B\n", "towe")

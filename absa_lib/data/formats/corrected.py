@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from absa_lib.data.columns import Layout
+from absa_lib.data.formats import towe_tsv
 from absa_lib.data.formats.annotated import Annotated, Annotation, check_polarity
 from absa_lib.data.lines import at_line, check_text
 from absa_lib.data.spreadsheet import unguard
@@ -49,9 +50,9 @@ def read_prediction_table(path: Path, layout: Layout) -> Iterator[Annotated]:
 def _read_lines(path: Path, layout: Layout) -> Iterator[_Line]:
     table = open_table(path, layout)
     places = {name: table.columns.find(name) for name in _COLUMNS} | {"text": table.columns.text()}
-    if table.columns.find("target_tags") is not None:
-        raise AbsaError(f"{path}: the TOWE format has its header on the first line, and no quotes")
     if places["aspect"] is None:
+        if all(table.columns.find(name) is not None for name in towe_tsv.TAG_COLUMNS):
+            raise AbsaError(f"{path}: the TOWE format has its header on the first line, unquoted")
         raise AbsaError(f"{path} has no labels, in a column 'aspect': `absa predict` writes one")
     for number, cells in table.rows():
         yield _Line(

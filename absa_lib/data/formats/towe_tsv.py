@@ -8,11 +8,12 @@ from absa_lib.data.lines import parse_lines
 from absa_lib.schema import Span
 from absa_lib.text import join_words
 
-HEADER = ["s_id", "sentence", "target_tags", "opinion_words_tags"]
+TAG_COLUMNS = ["target_tags", "opinion_words_tags"]
+HEADER = ["s_id", "sentence", *TAG_COLUMNS]
 
 
 def is_header(line: str) -> bool:
-    return set(HEADER[2:]) <= set(line.lower().split())
+    return set(TAG_COLUMNS) <= set(line.lower().split())
 
 
 def read_towe_tsv(path: Path, encoding: str | None) -> Iterator[Annotated]:
