@@ -9,6 +9,7 @@ parts:
       - file: notebooks/04-label-to-text
       - file: notebooks/05-filtering
       - file: notebooks/06-final-training
+      - file: notebooks/07-what-matters
   - caption: The entire space
     chapters:
       - file: notebooks/08-sample-selection-bias

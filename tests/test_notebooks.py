@@ -2,10 +2,12 @@
 
 import json
 import re
+import runpy
 import shutil
 import subprocess
 import sys
 import venv
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,6 +15,8 @@ import nbformat
 import pytest
 
 from absa_lib import AbsaError, colab, notebook
+from absa_lib.experiments.bgca_tables import BGCA_TABLES, Cell, Table
+from absa_lib.experiments.records import read_records
 from absa_lib.store import cache_dir
 from tools.run_notebooks import run
 from tools.stamp_address import read_address, stamp
@@ -88,6 +92,21 @@ def test_running_a_notebook_again_changes_nothing_and_a_warning_stops_it(tmp_pat
     write("import warnings; warnings.warn('mind')")
     with pytest.raises(SystemExit, match="mind"):
         run(path)
+
+
+def test_chapter_7_records_a_cell_in_the_projects_results(project, monkeypatch, tiny_t5):
+    cell = Cell("uabsa", "sample-gadgets:dev", "sample-restaurants:dev")
+    monkeypatch.setitem(BGCA_TABLES, "bgca-5", Table([cell]))
+    monkeypatch.setattr(notebook, "absa", partial(notebook.absa, backbone=tiny_t5))
+    (project / "results").mkdir()
+    monkeypatch.chdir(project / "notebooks")
+    _, parameters, imports, *others = (c.source for c in code_cells("07-what-matters.ipynb"))
+    choices = f"fill, methods, epochs = {' '.join(cell)!r}, ['gas'], [1, 1, 1]"
+    (filling,) = (source for source in others if source.startswith("if fill"))
+    (project / "cells.py").write_text("\n".join([parameters, choices, imports, filling]))
+    runpy.run_path(project / "cells.py")
+    (record,) = read_records(project / "results")
+    assert (record["task"], record["target"], record["method"]) == ("uabsa", cell.target, "gas")
 
 
 def test_the_cache_moves_to_drive_on_colab_only(monkeypatch, empty_cache):

@@ -126,6 +126,7 @@ def sizes(runs: Sequence[Record]) -> Iterable[Row]:
 def accuracies(task: str, runs: Sequence[Record]) -> Iterable[Row]:
     published = PUBLISHED_ACCURACY[task]
     chosen = [r for r in runs if r["task"] == task and r["method"] in published and "groups" in r]
+    chosen.sort(key=lambda run: (cell_of(run), list(published).index(run["method"])))
     for (cell, setup, method), seeds in grouped(chosen, variant).items():
         shares = {
             group.capitalize(): percent(seeds, "groups", group) for group in published[method]

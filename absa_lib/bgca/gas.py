@@ -4,8 +4,8 @@
 >>> write(labels, Task.named("aste"))
 '( fan, loud, negative); ( keys, soft, positive)'
 
-The space gives the aspect the tokens that it has in its sentence. Without, T5 would have to
-respell it.
+The space gives the aspect the tokens that it has in its sentence. Without the space, T5 would
+have to respell it.
 """
 
 import math

@@ -2,7 +2,8 @@
 
 from absa_lib.bgca import effort
 from absa_lib.bgca.ablations import self_train, train_as_long, train_on_generated
-from absa_lib.bgca.gas import train_gas
+from absa_lib.bgca.extractor import Extractor
+from absa_lib.bgca.gas import GasExtractor, train_gas
 from absa_lib.bgca.pipeline import Adaptation
 from absa_lib.bgca.span_corruption import continue_pretraining
 from absa_lib.store import Stage, Stored
@@ -74,3 +75,9 @@ def last_stage(method: str, run: Adaptation) -> Stage:
             return gas(run)
     size = method.removeprefix("generated-")
     return generated_only(run, None if size == "all" else int(size))
+
+
+def extractor_of(method: str, run: Adaptation) -> Extractor:
+    """The method's model, with the reader for the kind of label that it writes."""
+    extractor = run.pipeline.extractor(last_stage(method, run))
+    return GasExtractor(extractor.backbone, extractor.task) if method == "gas" else extractor

@@ -116,6 +116,16 @@ def intervals(series: Mapping[str, Mapping[str, Sequence[float]]], title: str, u
     legend_below(axes)
 
 
+def seeds(runs: Sequence[Mapping[str, Any]], title: str) -> None:
+    """A row for each method, with a mark for each of its recorded runs."""
+    frame = pd.DataFrame(runs).assign(seed=[f"seed {run['seed']}" for run in runs])
+    methods = frame["method"].nunique()
+    axes = new_axes(1.4 + 0.3 * methods, title)
+    seaborn.scatterplot(frame, x="f1", y="method", hue="seed", style="seed", s=60, ax=axes)
+    axes.set(xlabel="F1", ylabel="", ylim=(methods - 0.5, -0.5))
+    legend_below(axes, columns=5)
+
+
 def _label_bars(axes: Any, decimals: int) -> None:
     for container in axes.containers:
         axes.bar_label(container, fmt=f"%.{decimals}f", padding=3, fontsize=9.5)

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from absa_lib.bgca.ablations import count_updates
 from absa_lib.bgca.filtering import filter_pairs, funnel, read_pairs
-from absa_lib.bgca.gas import GasExtractor
-from absa_lib.bgca.methods import last_stage
-from absa_lib.bgca.pipeline import Pipeline
+from absa_lib.bgca.methods import extractor_of, last_stage
+from absa_lib.bgca.pipeline import Adaptation, Pipeline
 from absa_lib.experiments.bgca_tables import Cell
 from absa_lib.experiments.provenance import provenance, timings
 from absa_lib.experiments.records import Record, benchmark, record_path, transfer_scores
@@ -35,8 +34,9 @@ class TransferRun:
         task, source, target = self.cell
         settings = replace(self.settings, device=device or self.settings.device)
         pipeline = Pipeline(benchmark(source, task), settings)
-        last = last_stage(self.method, pipeline.adapt(benchmark(target, task).split("train")))
-        records = partial(self._records, pipeline, last)
+        run = pipeline.adapt(benchmark(target, task).split("train"))
+        last = last_stage(self.method, run)
+        records = partial(self._records, run, last)
         return Plan(last, records, settings.backbone, pipeline.measure_pace)
 
     def record_paths(self, results: Path) -> list[Path]:
@@ -64,11 +64,9 @@ class TransferRun:
             for decoder in dict.fromkeys(decoders.get(self.method, [settings.decoder]))
         ]
 
-    def _records(self, pipeline: Pipeline, last: Stage) -> Iterator[Record]:
+    def _records(self, run: Adaptation, last: Stage) -> Iterator[Record]:
         task, source, target = self.cell
-        extractor = pipeline.extractor(last)
-        if self.method == "gas":
-            extractor = GasExtractor(extractor.backbone, extractor.task)
+        pipeline, extractor = run.pipeline, extractor_of(self.method, run)
         # The control takes nothing from BGCA's stages but the number of their updates.
         stages = [last] if self.method == "control" else lineage(last)
         filtered = next((stage for stage in stages if stage.name == filter_pairs.__name__), None)

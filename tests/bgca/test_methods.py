@@ -7,7 +7,7 @@ import absa_lib
 from absa_lib import AbsaError
 from absa_lib.bgca import gas
 from absa_lib.bgca.ablations import count_updates
-from absa_lib.bgca.methods import last_stage
+from absa_lib.bgca.methods import extractor_of, last_stage
 from absa_lib.bgca.pipeline import Pipeline
 from absa_lib.bgca.span_corruption import corrupt
 from absa_lib.schema import TASKS, Label
@@ -37,7 +37,7 @@ def run(toy_source, toy_settings):
 def test_a_method_adds_only_its_own_stages_and_learns(run, method, added):
     of_bgca, last = {stage.key for stage in lineage(run.adapted)}, last_stage(method, run)
     assert [stage.name for stage in lineage(last) if stage.key not in of_bgca] == added
-    assert max(epoch["dev_score"] or 0 for epoch in read_history(last)) > 20
+    assert extractor_of(method, run).score(run.pipeline.dev).f1 > 20
 
 
 def test_the_control_gets_bgcas_updates_to_within_an_epoch(run):
