@@ -95,8 +95,9 @@ def test_a_saved_tagger_can_be_moved_and_gives_the_same_logits(
     shutil.rmtree(bert)
     moved = absa_lib.load_model(shutil.move(tmp_path / "a", tmp_path / "b"))
     batch = sample_instances[:4]
-    # Not equal: a GPU adds up ARGCN's messages in no fixed order.
-    torch.testing.assert_close(moved.tagger.network(batch), model.tagger.network(batch))
+    logits = model.tagger.network(batch)
+    rounding = 0 if logits.is_cpu else None  # a GPU adds up ARGCN's messages in no fixed order
+    torch.testing.assert_close(moved.tagger.network(batch), logits, rtol=rounding, atol=rounding)
     assert {path.suffix for path in (tmp_path / "b").iterdir()} == {".json", ".safetensors"}
 
 
