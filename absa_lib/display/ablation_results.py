@@ -11,13 +11,11 @@ from absa_lib.experiments.grouping import with_spread
 Row = dict[str, Any]
 Gains = dict[str, tuple[float, ...]]  # a value, and the ends of its interval if it has one
 
-_QUICK = {"profile": "quick", "is_default": True}
-
 
 def runs_of(cell: Cell, method: str) -> list[Row]:
     """One for each seed, with the quick profile."""
     decoder = "free" if method == "gas" else "span"
-    return recorded.runs(**cell._asdict(), **_QUICK, method=method, decoder=decoder)
+    return recorded.runs(**cell._asdict(), **recorded.QUICK, method=method, decoder=decoder)
 
 
 def methods_table(cell: Cell) -> Html:
@@ -37,8 +35,8 @@ def methods_table(cell: Cell) -> Html:
 
 def gains_over(baseline: str, cell: Cell) -> Gains:
     """Of each method, over the seeds that it shares with the baseline."""
-    rows = recorded.gains(**cell._asdict(), **_QUICK, over=baseline)
-    by_method = {row["method"]: _estimate(row) for row in rows}
+    rows = recorded.gains(**cell._asdict(), **recorded.QUICK, over=baseline)
+    by_method = {row["method"]: recorded.estimate(row) for row in rows}
     return {method: by_method[method] for method in METHODS if method in by_method}
 
 
@@ -53,19 +51,17 @@ def gains_of_adapting() -> dict[str, Gains]:
     ours = {
         cell: row
         for cell in PUBLISHED
-        for row in recorded.gains(**cell._asdict(), **_QUICK, method="bgca", over="text-to-label")
+        for row in recorded.gains(
+            **cell._asdict(), **recorded.QUICK, method="bgca", over="text-to-label"
+        )
     }
     return {
-        "ours, T5-small": {_name(cell): _estimate(row) for cell, row in ours.items()},
+        "ours, T5-small": {_name(cell): recorded.estimate(row) for cell, row in ours.items()},
         "the paper, T5-base": {
             _name(cell): (PUBLISHED[cell]["bgca"] - PUBLISHED[cell]["text-to-label"],)
             for cell in ours
         },
     }
-
-
-def _estimate(row: Row) -> tuple[float, ...]:
-    return row["value"], row["low"], row["high"]
 
 
 def _name(cell: Cell) -> str:

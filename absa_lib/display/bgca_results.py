@@ -7,11 +7,12 @@ from typing import Any
 from absa_lib.display.markup import Html, table
 from absa_lib.experiments import recorded
 from absa_lib.experiments.bgca_tables import PUBLISHED, Cell
+from absa_lib.intervals import Estimate
 from absa_lib.metrics import Share
 
 # The transfer that the chapters follow.
 HEADLINE = {"task": "aste", "source": "laptop14", "target": "rest14"}
-_QUICK = {**HEADLINE, "profile": "quick", "is_default": True}
+_QUICK = {**HEADLINE, **recorded.QUICK}
 _COLUMNS = {"P": "precision", "R": "recall", "F1": "f1"}
 
 
@@ -20,8 +21,8 @@ def headline_run(method: str, decoder: str = "span") -> dict[str, Any]:
     return recorded.runs(**_QUICK, method=method, decoder=decoder, seed=0)[0]
 
 
-def headline_gain() -> dict[str, Any]:
-    return recorded.gains(**_QUICK, method="bgca", over="text-to-label")[0]
+def headline_gain() -> Estimate:
+    return recorded.estimate(recorded.gains(**_QUICK, method="bgca", over="text-to-label")[0])
 
 
 def beside_the_paper(methods: Sequence[str], decoders: Sequence[str] = ("span",)) -> Html:

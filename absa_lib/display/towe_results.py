@@ -13,13 +13,12 @@ from absa_lib.metrics import Share
 from absa_lib.schema import SPACES, Space
 from absa_lib.tagger_settings import MODELS
 
-_QUICK = {"profile": "quick", "is_default": True}
 _SHORT: dict[Space, str] = {"type-1": "Type I", "entire": "entire"}
 
 
 def recorded_runs(model: str, source: str, spaces: Spaces) -> list[dict[str, Any]]:
     """Of the quick profile, one for each seed."""
-    cell = {**_QUICK, "method": model, "source": source}
+    cell = {**recorded.QUICK, "method": model, "source": source}
     runs = recorded.runs(**cell, train_space=spaces.train, test_space=spaces.test)
     return list({run["seed"]: run for run in runs}.values())
 
@@ -46,13 +45,13 @@ def beside_the_paper(models: Sequence[str], sources: Sequence[str]) -> Html:
 
 def recorded_gains(table: str, models: Sequence[str]) -> list[dict[str, Any]]:
     cells = ((model, source) for model in models for source in ENTIRE_SPACE_DOMAINS)
-    where = {**_QUICK, "table": table}
+    where = {**recorded.QUICK, "table": table}
     return [gain for m, s in cells for gain in recorded.gains(**where, method=m, source=s)]
 
 
 def plot_gains(table: str, title: str, models: Sequence[str] = MODELS) -> None:
     gains = {"{method}, {source}".format(**g): g for g in recorded_gains(table, models)}
-    ours = {row: (g["value"], g["low"], g["high"]) for row, g in gains.items()}
+    ours = {row: recorded.estimate(g) for row, g in gains.items()}
     published = {row: published_gain(table, g["method"], g["source"]) for row, g in gains.items()}
     paper = {row: (gain,) for row, gain in published.items() if gain is not None}
     plots.intervals(

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from absa_lib.files import read_json
+from absa_lib.intervals import Estimate
 
 SCORES = Path(__file__).with_name("scores.json")
+QUICK = {"profile": "quick", "is_default": True}  # selects runs with that profile, unchanged
 
 
 def runs(**where: object) -> list[dict[str, Any]]:
@@ -21,6 +23,10 @@ def runs(**where: object) -> list[dict[str, Any]]:
 def gains(**where: object) -> list[dict[str, Any]]:
     """A row for each comparison: ``value``, and the ``low`` and ``high`` ends of its interval."""
     return _select("gains", where)
+
+
+def estimate(gain: dict[str, Any]) -> Estimate:
+    return Estimate(gain["value"], gain["low"], gain["high"])
 
 
 def gaps(**where: object) -> list[dict[str, Any]]:
