@@ -1,5 +1,6 @@
 """Our recorded runs of BGCA's rivals and variants, as tables and as series to plot."""
 
+from operator import itemgetter
 from statistics import mean
 from typing import Any
 
@@ -12,10 +13,9 @@ Row = dict[str, Any]
 Gains = dict[str, tuple[float, ...]]  # a value, and the ends of its interval if it has one
 
 
-def runs_of(cell: Cell, method: str) -> list[Row]:
-    """One for each seed, with the quick profile."""
-    decoder = "free" if method == "gas" else "span"
-    return recorded.runs(**cell._asdict(), **recorded.QUICK, method=method, decoder=decoder)
+def runs_of(cell: Cell, method: str, setup: str = "quick") -> list[Row]:
+    """One for each seed."""
+    return recorded.runs(**cell._asdict(), setup=setup, method=method, has_own_decoder=True)
 
 
 def methods_table(cell: Cell) -> Html:
@@ -31,6 +31,25 @@ def methods_table(cell: Cell) -> Html:
         if (runs := runs_of(cell, method))
     )
     return table(rows, f"Benchmark: {_name(cell)}, T5-small")
+
+
+def setups_table(cell: Cell) -> Html:
+    """Before and after adapting, with each backbone and schedule that has been recorded."""
+    rows: list[Row] = []
+    for gain in recorded.gains(**cell._asdict(), method="bgca", over="text-to-label"):
+        row = {"setup": gain["setup"]}
+        for method in "text-to-label", "bgca":
+            row[method] = with_spread([run["f1"] for run in runs_of(cell, method, gain["setup"])])
+        rows.append(row | {"gain": recorded.estimate(gain)})
+    before, after = PUBLISHED[cell]["text-to-label"], PUBLISHED[cell]["bgca"]
+    quoted = {
+        "setup": "the paper",
+        "text-to-label": f"{before:.1f}",
+        "bgca": f"{after:.1f}",
+        "gain": f"{after - before:+.1f}",
+    }
+    rows.sort(key=itemgetter("setup"))
+    return table([*rows, quoted], f"Benchmark and paper: F1 on {_name(cell)}")
 
 
 def gains_over(baseline: str, cell: Cell) -> Gains:

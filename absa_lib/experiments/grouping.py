@@ -48,12 +48,7 @@ def setup_of(record: Record) -> str:
     changes = (
         f"{key.replace('_', ' ')} {_brief(value)}" for key, value in _changes(record).items()
     )
-    return ", ".join([f"`{record['profile']}`", *changes])
-
-
-def is_default(record: Record) -> bool:
-    """Whether the run kept its profile's settings."""
-    return not _changes(record)
+    return ", ".join([record["profile"], *changes])
 
 
 def _changes(record: Record) -> dict[str, Any]:

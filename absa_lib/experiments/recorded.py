@@ -12,7 +12,7 @@ from absa_lib.files import read_json
 from absa_lib.intervals import Estimate
 
 SCORES = Path(__file__).with_name("scores.json")
-QUICK = {"profile": "quick", "is_default": True}  # selects runs with that profile, unchanged
+QUICK = {"setup": "quick"}  # selects the runs with that profile, and nothing changed in it
 
 
 def runs(**where: object) -> list[dict[str, Any]]:

@@ -11,7 +11,7 @@ from typing import Any
 from absa_lib import breakdowns
 from absa_lib.experiments.bgca_tables import PUBLISHED
 from absa_lib.experiments.gains import table_gain, transfer_gain
-from absa_lib.experiments.grouping import cell_of, grouped, has_own_decoder, is_default, setup_of
+from absa_lib.experiments.grouping import cell_of, grouped, has_own_decoder, setup_of
 from absa_lib.experiments.recorded import SCORES
 from absa_lib.experiments.records import (
     NOT_IN_THE_SENTENCE,
@@ -52,10 +52,11 @@ def summarise(records: Sequence[Record]) -> str:
 
 def _run(record: Record) -> Row:
     row = {key: record[key] for key in _COPIED if key in record}
-    row |= {"epochs": record["settings"]["epochs"], "is_default": is_default(record)}
+    row |= {"epochs": record["settings"]["epochs"], "setup": setup_of(record)}
     if record["task"] == TOWE.name:
         return row | {"instances": len(record["predictions"])}
     predicted, test = recorded_labels(record)
+    row["has_own_decoder"] = has_own_decoder(record)
     row["fates"] = breakdowns.count_fates(predicted, test)
     if cell_of(record) not in PUBLISHED:
         return row
@@ -68,7 +69,7 @@ def _run(record: Record) -> Row:
 
 def _gains(records: Sequence[Record]) -> Iterator[Row]:
     for runs in grouped(records, lambda record: (cell_of(record), setup_of(record))).values():
-        cell = {key: runs[0][key] for key in _CELL} | {"is_default": is_default(runs[0])}
+        cell = {key: runs[0][key] for key in _CELL} | {"setup": setup_of(runs[0])}
         rows = _tagger_gains(runs) if cell["task"] == TOWE.name else _transfer_gains(runs)
         yield from (cell | row for row in rows)
 
