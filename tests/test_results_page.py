@@ -19,5 +19,5 @@ def test_a_new_record_fills_its_cell_with_its_setup_and_spread():
     cell["settings"] = {**ours["settings"], "backbone": "t5-base", "epochs": [2, 2, 1]}
     assert "not run<br>*paper 54.48*" in line([])
     filled = line([{**cell, "seed": seed, "f1": f1} for seed, f1 in enumerate([50.0, 52.0, 54.0])])
-    assert "| quick, backbone t5-base, epochs 2,2,1 |" in filled
+    assert "| quick<br>backbone t5-base<br>epochs 2,2,1 |" in filled
     assert "| not run<br>*paper 51.99* | **52.0 ± 2.0 (3)**<br>*paper 54.48* |" in filled

@@ -69,7 +69,7 @@ def transfers(task: str, runs: Sequence[Record]) -> Iterable[Row]:
                     n: f"{ours(of_setup, m)}<br>*paper {published[m]:.2f}*"
                     for m, n in _OURS.items()
                 }
-                yield {"Transfer": arrow(cell), "Our setup": setup, **pairs}
+                yield {"Transfer": arrow(cell), "Our setup": setup.replace(", ", "<br>"), **pairs}
 
 
 def baselines(task: str) -> Iterable[Row]:

@@ -35,21 +35,16 @@ def methods_table(cell: Cell) -> Html:
 
 def setups_table(cell: Cell) -> Html:
     """Before and after adapting, with each backbone and schedule that has been recorded."""
+    methods = "text-to-label", "bgca"
+    gains = recorded.gains(**cell._asdict(), method="bgca", over="text-to-label")
     rows: list[Row] = []
-    for gain in recorded.gains(**cell._asdict(), method="bgca", over="text-to-label"):
-        row = {"setup": gain["setup"]}
-        for method in "text-to-label", "bgca":
-            row[method] = with_spread([run["f1"] for run in runs_of(cell, method, gain["setup"])])
-        rows.append(row | {"gain": recorded.estimate(gain)})
-    before, after = PUBLISHED[cell]["text-to-label"], PUBLISHED[cell]["bgca"]
-    quoted = {
-        "setup": "the paper",
-        "text-to-label": f"{before:.1f}",
-        "bgca": f"{after:.1f}",
-        "gain": f"{after - before:+.1f}",
-    }
-    rows.sort(key=itemgetter("setup"))
-    return table([*rows, quoted], f"Benchmark and paper: F1 on {_name(cell)}")
+    for gain in sorted(gains, key=itemgetter("setup")):
+        setup = gain["setup"]
+        scores = {m: with_spread([run["f1"] for run in runs_of(cell, m, setup)]) for m in methods}
+        rows.append({"setup": setup, **scores, "gain": recorded.estimate(gain)})
+    quoted = {method: PUBLISHED[cell][method] for method in methods}
+    rows.append({"setup": "the paper", **quoted, "gain": f"{_published_gain(cell):+.1f}"})
+    return table(rows, f"Benchmark and paper: F1 on {_name(cell)}")
 
 
 def gains_over(baseline: str, cell: Cell) -> Gains:
@@ -76,11 +71,12 @@ def gains_of_adapting() -> dict[str, Gains]:
     }
     return {
         "ours, T5-small": {_name(cell): recorded.estimate(row) for cell, row in ours.items()},
-        "the paper, T5-base": {
-            _name(cell): (PUBLISHED[cell]["bgca"] - PUBLISHED[cell]["text-to-label"],)
-            for cell in ours
-        },
+        "the paper, T5-base": {_name(cell): (_published_gain(cell),) for cell in ours},
     }
+
+
+def _published_gain(cell: Cell) -> float:
+    return PUBLISHED[cell]["bgca"] - PUBLISHED[cell]["text-to-label"]
 
 
 def _name(cell: Cell) -> str:
