@@ -1,31 +1,25 @@
-"""The library's front door. Whatever needs torch is imported when it is first called for."""
-
-from __future__ import annotations
+"""The library's public functions. Importing them does not import torch."""
 
 import logging
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict
-from functools import partial
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Any
 
-from absa_lib.data.catalogue import is_name, load_corpus, load_reviews
-from absa_lib.data.columns import Layout
+from absa_lib.data.corpora import is_name, load_corpus, load_reviews, load_source
 from absa_lib.data.reviews import as_reviews
-from absa_lib.data.targets import DEFAULT_SAMPLE, sample_sentences
-from absa_lib.errors import AbsaError
-from absa_lib.files import StrPath, sha256
-from absa_lib.model_folder import read_manifest
-from absa_lib.schema import Corpus, Decoder, Sentence, Space, Task, check_space
-from absa_lib.settings import Overrides, choose_settings
-from absa_lib.tagger_settings import TaggerSettings, choose_tagger_settings
-
-if TYPE_CHECKING:
-    from absa_lib.bgca.pipeline import Pipeline
-    from absa_lib.evaluation import Evaluation
-    from absa_lib.model import Model
-    from absa_lib.tagger_model import TaggerModel
+from absa_lib.data.splits import DEFAULT_SAMPLE, sample_sentences, unlabelled_sentences
+from absa_lib.data.tables import Layout, layout_needed_by
+from absa_lib.engine.files import StrPath, sha256
+from absa_lib.engine.saving import UNADAPTED, read_manifest
+from absa_lib.engine.stages import approximately, lineage
+from absa_lib.evaluation import Evaluation
+from absa_lib.model import Model, load_extractor, plan
+from absa_lib.schema import SPACES, AbsaError, Corpus, Extractor, Sentence, Space, Task
+from absa_lib.settings import Decoder, check_choice, choose_settings
+from absa_lib.tagger_model import TaggerModel
 
 log = logging.getLogger(__name__)
 
@@ -36,34 +30,49 @@ DEFAULT_SOURCE = "laptop14-e+rest14-e"
 def load(
     data: StrPath, task: str | None = None, *, encoding: str | None = None, sheet: str | None = None
 ) -> Corpus:
-    """Read labelled data: a file, or a name with an optional split, such as ``rest14:test``.
+    """Read labelled data.
 
-    The task is ``aste`` unless it is named, or a file's labels allow only a simpler one.
+    Args:
+        data: A file, or a name with an optional split, such as ``rest14:test``. Join several
+            with ``+``.
+        task: ``ate``, ``uabsa``, ``aope``, ``aste`` or ``towe``. The default is ``aste``, or a
+            simpler task if a file's labels allow only that.
+        encoding: Of a text file that is not UTF-8.
+        sheet: Of a workbook that has several with reviews.
+
+    Returns:
+        The labelled sentences, by split.
+
+    Example:
+        >>> load("sample-gadgets:dev").counts()
+        {'dev': {'sentences': 50, 'tuples': 53, 'no_opinion': 15}}
     """
     layout = Layout(encoding=encoding, sheet=sheet)
     return load_corpus(data, Task.named(task or DEFAULT_TASK), layout, or_simpler=not task)
 
 
 def train(
-    source: StrPath | Corpus,
-    *,
-    task: str | None = None,
-    profile: str = "quick",
-    **overrides: Unpack[Overrides],
-) -> Model | TaggerModel:
+    source: StrPath | Corpus, *, task: str | None = None, profile: str = "quick", **overrides: Any
+) -> Model:
     """Train on a labelled source, with no adaptation: text-to-label, or for ``towe`` a tagger.
 
-    The task is chosen as in :func:`load`. Any setting of the profile can be overridden by name,
-    as in ``epochs=3`` or ``model="iog"``.
-    """
-    source = _corpus(source, task)
-    if source.task.aspect_is_given:
-        return _train_tagger(source, choose_tagger_settings(source.name, profile, **overrides))
-    from absa_lib.bgca.pipeline import Pipeline
+    Args:
+        source: What :func:`load` takes or returns.
+        task: As for :func:`load`.
+        profile: The named settings to start from.
+        **overrides: Settings to change, such as ``epochs=3`` or ``model="iog"``.
 
-    return _source_only(
-        Pipeline(source, choose_settings(source.task, profile, **overrides)), source
-    )
+    Returns:
+        The trained model. For ``towe`` it is a :class:`~absa_lib.tagger_model.TaggerModel`.
+
+    Example::
+
+        tagger = absa_lib.train("rest14-e", task="towe", model="iog")
+    """
+    source = as_corpus(source, task)
+    settings = choose_settings(source.task, profile, source.name, **overrides)
+    origin = {"method": settings.train_method, "source": source.name, "settings": asdict(settings)}
+    return _model(plan(settings.train_method, source, [], settings).last.result(), origin)
 
 
 def adapt(
@@ -76,41 +85,54 @@ def adapt(
     text_column: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
-    **overrides: Unpack[Overrides],
+    **overrides: Any,
 ) -> Model:
-    """Run all of BGCA, from a labelled source to a target that needs no labels.
+    """Adapt from a labelled source to a target that needs no labels, by BGCA.
 
-    The target is a name, a file of reviews, a list of texts or a DataFrame. From all but a name,
-    at most ``sample`` distinct sentences are taken. The rest is as for :func:`train`.
+    Args:
+        target: A name, a file of reviews, a list of texts, or a pandas Series or DataFrame.
+        source: What :func:`load` takes or returns.
+        task: As for :func:`load`.
+        profile: The named settings to start from.
+        sample: The most distinct sentences to take from a target that is not a name.
+        text_column: The target's column of text, unless it has a usual name.
+        encoding: Of those files, target or source, that are not UTF-8.
+        sheet: Of those workbooks, target or source, that have it.
+        **overrides: Settings to change, such as ``epochs=(5, 5, 3)``.
+
+    Returns:
+        The adapted model, with the source-only model as its ``unadapted``.
+
+    Example::
+
+        model = absa_lib.adapt("reviews.csv", text_column="Comment")
     """
-    from absa_lib.bgca.filtering import funnel
-    from absa_lib.bgca.pipeline import Pipeline
-    from absa_lib.model import Model
-    from absa_lib.pace import announce
-
-    source = _corpus(source, task)
-    settings = choose_settings(source.task, profile, **overrides)
     layout = Layout(text_column, encoding=encoding, sheet=sheet)
-    sentences = _target_sentences(target, source.task, layout, sample)
-    if is_name(target) or isinstance(target, Corpus):
-        _check_distinct(source, sentences)
-    elif (
-        isinstance(target, str | os.PathLike) and sha256(Path(target)) in source.checksums.values()
-    ):
-        raise AbsaError(f"{target} is the source too: choose another --source")
-    pipeline = Pipeline(source, settings)
-    run = pipeline.adapt(sentences)
-    work = f"Adapting from {source.name} to {len(run.target):,} sentences"
-    announce(work, run.adapted, pipeline.measure_pace)
-    counts = funnel(run.pairs)
-    log.info("Filter: %s", ", ".join(f"{n} {what}" for what, n in counts.items()))
-    origin = {
-        "method": "bgca",
-        "source": source.name,
-        "filter": counts,
-        "settings": asdict(settings),
-    }
-    return Model(pipeline.extractor(run.adapted), origin, partial(_source_only, pipeline, source))
+    source = as_corpus(source, task, layout._replace(text_column=None))
+    settings = choose_settings(source.task, profile, source.name, **overrides)
+    if not settings.adapt_method:
+        raise AbsaError(f"a model for {source.task.name} cannot be adapted: use train, not adapt")
+    sentences = unlabelled_sentences(_target_sentences(target, source, layout, sample))
+    if not sentences:
+        raise AbsaError("the target holds no text to adapt to")
+
+    adaptation = plan(settings.adapt_method, source, sentences, settings)
+    if not adaptation.last.is_stored:
+        cost = sum(stage.cost for stage in lineage(adaptation.last) if not stage.is_stored)
+        log.warning(  # so that Python shows it without any logging being set up
+            "Adapting from %s to %s sentences: %s on this machine. If stopped, it will resume.",
+            *(
+                source.name,
+                f"{len(sentences):,}",
+                approximately(cost * adaptation.seconds_per_word()),
+            ),
+        )
+    extractor = adaptation.last.result()
+    origin = {"method": settings.adapt_method, "source": source.name, "settings": asdict(settings)}
+    for counts in adaptation.details("filter"):
+        log.info("Filter: %s", ", ".join(f"{n} {what}" for what, n in counts.items()))
+        origin["filter"] = counts
+    return _model(extractor, origin, unadapted=train(source, profile=profile, **overrides))
 
 
 def load_model(
@@ -119,42 +141,58 @@ def load_model(
     device: str = "auto",
     decoder: Decoder | None = None,
     vectors: StrPath | None = None,
-) -> Model | TaggerModel:
-    """Open a saved model, offline.
+) -> Model:
+    """Open a saved model, offline. Files that are damaged or belong to another are refused.
 
-    A T5 keeps the ``decoder`` that it was trained with, unless told. For a tagger that reads a
-    GloVe file, ``vectors`` says where that file is now.
+    Args:
+        folder: What ``save``, or the ``--out`` of a command, wrote.
+        device: ``cpu``, ``cuda`` or ``mps``. The default is the best available.
+        decoder: For a T5, in place of the one that it was trained with.
+        vectors: For a tagger that reads a GloVe file, where that file is now.
+
+    Returns:
+        The model. It does not read the folder again.
+
+    Example::
+
+        model = absa_lib.load_model("runs/restaurants", device="cpu")
     """
-    is_tagger = Task.named(read_manifest(Path(folder))["task"]).aspect_is_given
-    if decoder if is_tagger else vectors:
-        raise AbsaError(f"{folder} takes no {'decoder' if is_tagger else 'vectors'}: leave it out")
-    if is_tagger:
-        from absa_lib.tagger_model import TaggerModel
-
-        return TaggerModel.load(folder, device, vectors)
-    from absa_lib.model import Model
-
-    return Model.load(folder, device, decoder)
+    model = load_without_unadapted(folder, device, decoder=decoder, vectors=vectors)
+    if (inner := Path(folder) / UNADAPTED).is_dir():
+        return replace(model, unadapted=load_without_unadapted(inner, device, decoder=decoder))
+    return model
 
 
 def evaluate(
-    model: Model | TaggerModel | StrPath,
+    model: Model | StrPath,
     data: StrPath | Corpus,
     *,
     test_space: Space = "entire",
     encoding: str | None = None,
     sheet: str | None = None,
 ) -> Evaluation:
-    """Score a model on a labelled file or split. A bare name means its test split.
+    """Score a model on labelled data, and an adapted one also beside its source-only model.
 
-    An adapted model is compared with its unadapted self. A file that lacks opinions or sentiments
-    scores the rest. ``test_space="type-1"`` leaves out whatever has no opinion.
+    Args:
+        model: A model, or its folder.
+        data: What :func:`load` takes or returns. A bare name means its test split. A file that
+            lacks opinions or sentiments scores the other elements.
+        test_space: ``type-1`` leaves out whatever has no opinion.
+        encoding: As for :func:`load`.
+        sheet: As for :func:`load`.
+
+    Returns:
+        Precision, recall and F1, and what else applies to the task.
+
+    Example::
+
+        absa_lib.evaluate("runs/restaurants", "sample-restaurants:test").f1
     """
-    check_space(test_space)
+    check_choice("space", test_space, SPACES)
     if isinstance(model, str | os.PathLike):
         model = load_model(model)
     if isinstance(data, Corpus):
-        return model.score(_corpus(data, model.task.name), test_space)
+        return model.score(as_corpus(data, model.task.name), test_space)
     layout = Layout(encoding=encoding, sheet=sheet)
     return model.score(load_corpus(data, model.task, layout, or_simpler=True), test_space)
 
@@ -162,58 +200,61 @@ def evaluate(
 def report(
     predictions: StrPath, out: StrPath, *, encoding: str | None = None, sheet: str | None = None
 ) -> None:
-    """Turn a file that ``absa predict`` wrote, corrected or not, into one self-contained page."""
-    from absa_lib.display.report.page import write_report
+    """Turn predictions into one self-contained HTML page.
+
+    Args:
+        predictions: A file that ``absa predict`` wrote, corrected or not.
+        out: The page to write.
+        encoding: As for :func:`load`.
+        sheet: As for :func:`load`.
+
+    Example::
+
+        absa_lib.report("tuples.jsonl", "report.html")
+    """
+    from absa_lib.reporting.page import write_report  # slow to import
 
     write_report(Path(predictions), Path(out), Layout(encoding=encoding, sheet=sheet))
 
 
-def _source_only(pipeline: Pipeline, source: Corpus) -> Model:
-    from absa_lib.model import Model
-
-    origin = {
-        "method": "text-to-label",
-        "source": source.name,
-        "settings": asdict(pipeline.settings),
-    }
-    return Model(pipeline.extractor(pipeline.source_only()), origin)
+def load_without_unadapted(folder: StrPath, device: str, **options: Any) -> Model:
+    manifest = read_manifest(Path(folder))
+    return _model(load_extractor(Path(folder), manifest, device, **options), manifest["origin"])
 
 
-def _train_tagger(source: Corpus, settings: TaggerSettings) -> TaggerModel:
-    from absa_lib.tagger_model import TaggerModel
-    from absa_lib.towe.train import TaggerTraining
-
-    training = TaggerTraining(source, settings)
-    origin = {"method": settings.model, "source": source.name, "settings": asdict(settings)}
-    return TaggerModel(training.tagger(), training.blueprint, origin)
-
-
-def _corpus(data: StrPath | Corpus, task: str | None) -> Corpus:
+def as_corpus(data: StrPath | Corpus, task: str | None, layout: Layout = Layout()) -> Corpus:
     if not isinstance(data, Corpus):
-        return load(data, task)
+        return load_source(data, Task.named(task or DEFAULT_TASK), layout, or_simpler=not task)
     if task and task != data.task.name:
         raise AbsaError(f"{data.name} was loaded for {data.task.name}: load it with task={task!r}")
     return data
 
 
+def _model(
+    extractor: Extractor, origin: Mapping[str, object], unadapted: Model | None = None
+) -> Model:
+    return (TaggerModel if extractor.task.aspect_is_given else Model)(extractor, origin, unadapted)
+
+
 def _target_sentences(
-    target: StrPath | Corpus | Iterable[str], task: Task, layout: Layout, sample: int
-) -> list[Sentence]:
-    if sample < 1:
-        raise AbsaError("the sample must be at least one sentence")
+    target: StrPath | Corpus | Iterable[str], source: Corpus, layout: Layout, sample: int
+) -> Sequence[Sentence]:
+    """A target that is the source is refused, since its score would pass for adaptation."""
+    if not isinstance(sample, Integral) or sample < 1:
+        raise AbsaError("the sample must be a whole number of sentences, at least one")
     if is_name(target):
-        target = load_corpus(str(target), task)
+        target = load_corpus(str(target), source.task)
     if isinstance(target, Corpus):
-        return list(target.split("train"))
-    if isinstance(target, str | os.PathLike):
-        return sample_sentences((r.text for r in load_reviews(target, task, layout)), sample)
-    return sample_sentences((review.text for review in as_reviews(target, layout)), sample)
-
-
-def _check_distinct(source: Corpus, target: Sequence[Sentence]) -> None:
-    """A score on a target whose labels were trained on would pass for adaptation."""
-    labelled = {sentence.words for sentence in source.split("train")}
-    if 2 * sum(sentence.words in labelled for sentence in target) > len(target):
-        raise AbsaError(
-            f"most of the target is in the source, {source.name}: choose another --source"
-        )
+        labelled, rows = {row.words for row in source.split("train")}, target.split("train")
+        if 2 * sum(row.words in labelled for row in rows) > len(rows):
+            raise AbsaError(
+                f"most of the target is in the source, {source.name}: choose another --source"
+            )
+        return rows
+    if not isinstance(target, str | os.PathLike):
+        return sample_sentences((review.text for review in as_reviews(target, layout)), sample)
+    if Path(target).is_file():
+        if sha256(Path(target)) in source.checksums.values():
+            raise AbsaError(f"{target} is the source too: choose another --source")
+        layout = layout_needed_by(Path(target), layout)
+    return sample_sentences((r.text for r in load_reviews(target, source.task, layout)), sample)

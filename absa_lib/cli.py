@@ -1,22 +1,23 @@
-"""The ``absa`` command: argument parsing, and turning a user's mistake into one line."""
+"""The ``absa`` command: its arguments, and turning a user's mistake into one line."""
 
 import argparse
 import logging
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr
+from io import StringIO
 from pathlib import Path
 from typing import Any, NoReturn
 
 from absa_lib import api, commands
-from absa_lib.data.catalogue import NAMES
-from absa_lib.data.targets import DEFAULT_SAMPLE
-from absa_lib.errors import AbsaError
-from absa_lib.experiments.bgca_tables import BGCA_TABLES, METHODS
-from absa_lib.experiments.towe_tables import TOWE_TABLES
-from absa_lib.schema import ALL_TASKS, SPACES
-from absa_lib.settings import DECODERS, EMPTY_LABELS, PROFILES
-from absa_lib.tagger_settings import DEFAULT_MODEL, MODELS, SPACY_PIPELINE
+from absa_lib.data.corpora import NAMES
+from absa_lib.data.splits import DEFAULT_SAMPLE
+from absa_lib.experiments.tables import BGCA_TABLES, METHODS, TOWE_TABLES
+from absa_lib.schema import ALL_TASKS, SPACES, AbsaError
+from absa_lib.settings import command_line_options
+
+Command = Callable[[argparse.Namespace], Iterable[str] | None]
 
 
 class _Parser(argparse.ArgumentParser):
@@ -40,26 +41,13 @@ def build_parser() -> argparse.ArgumentParser:
         "--id-column": {"metavar": "C", "help": "the one that predict keeps; default: id"},
         "--encoding": {"help": "of your file, such as cp1252 or utf-16; default: utf-8"},
         "--sheet": {"help": "of an .xlsx file that has several with reviews"},
-        "--device": {"default": "auto", "help": "cpu, cuda or mps; default: the best at hand"},
-        "--decoder": {"choices": DECODERS, "help": "default: the profile's, or the model's"},
-        "--profile": {"choices": PROFILES, "default": "quick", "help": "default: quick"},
-        "--backbone": {"help": "a T5 or Flan-T5 (for TOWE, a BERT) on the hub, or a folder"},
-        "--epochs": {"type": epochs, "help": "one number, or one for each training: 5,5,3"},
-        "--learning-rate": {"type": float},
-        "--batch-size": {"type": int},
-        "--seed": {"type": int},
-        "--model": {"choices": MODELS, "help": f"for TOWE; train's default: {DEFAULT_MODEL}"},
-        "--train-space": {"choices": SPACES, "help": "of train and dev; default: entire"},
-        "--empty-labels": {"choices": EMPTY_LABELS, "help": "which generated ones to keep"},
-        "--vectors": {"help": f"for iog and argcn: a GloVe text file; default: {SPACY_PIPELINE}"},
-        "--parser": {"help": f"for argcn: a spaCy pipeline; default: {SPACY_PIPELINE}"},
+        **{f"--{name.replace('_', '-')}": {**o} for name, o in command_line_options().items()},
     }
-    settings = ["--profile", "--backbone", "--epochs", "--learning-rate", "--batch-size"]
-    settings += ["--decoder", "--train-space", "--empty-labels", "--seed", "--device"]
+    options["--device"]["default"] = "auto"
+    settings = [f"--{name.replace('_', '-')}" for name in command_line_options()]
     reading, columns = ["--encoding", "--sheet"], ["--text-column", "--id-column"]
-    tagger_settings = ["--model", "--vectors", "--parser"]
 
-    def command(run: Callable[[argparse.Namespace], None], *shared: str) -> Callable[..., object]:
+    def command(run: Command, *shared: str) -> Callable[..., object]:
         subparser = subparsers.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
         subparser.set_defaults(run=run)
         for option in shared:
@@ -69,7 +57,7 @@ def build_parser() -> argparse.ArgumentParser:
     add = command(commands.inspect, "--task", "--json", *reading)
     add("data", help=labelled)
 
-    add = command(commands.train, "--out", "--task", *settings, *tagger_settings, *reading)
+    add = command(commands.train, "--out", "--task", *settings, *reading)
     add("source", help=labelled)
 
     add = command(commands.adapt, "--out", "--task", *columns, *reading, *settings)
@@ -102,7 +90,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("predictions", help="a file that predict wrote, corrected or not")
     add("--out", type=Path, metavar="F.html", help="default: beside the predictions")
 
-    add = command(commands.reproduce, *settings, *tagger_settings)
+    add = command(commands.reproduce, *settings)
     add("table", choices=[*BGCA_TABLES, *TOWE_TABLES])
     for part in "task", "source", "target":
         add(f"--{part}", help=f"only the cells with this {part}")
@@ -115,6 +103,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--seeds", type=numbers, help="run once for each, as in 0,1,2")
     add("--results", type=Path, default=Path("results"), help="default: %(default)s")
     add("--dry-run", action="store_true", help="list the stages, and what they will take")
+    add("--jobs", type=int, default=1, metavar="N", help="run so many stages side by side")
     add("--again", action="store_true", help="also the runs that are recorded already")
     add("--slurm", nargs="*", metavar="KEY=VALUE", help="submit them, with these sbatch options")
 
@@ -127,27 +116,47 @@ def numbers(text: str) -> list[int]:
     return [int(part) for part in text.split(",")]
 
 
-def epochs(text: str) -> int | list[int]:
-    return numbers(text) if "," in text else int(text)
-
-
 def main(argv: Sequence[str] | None = None) -> int:
-    notes = logging.getLogger("absa_lib")
-    notes.handlers = [logging.StreamHandler()]
-    notes.setLevel(logging.INFO)
-    try:
-        args = build_parser().parse_args(argv)
-        args.run(args)
-    except BrokenPipeError:  # as in `absa predict ... | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except (AbsaError, OSError) as error:
-        print(f"absa: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        print(
-            "absa: interrupted; the same command resumes a training, or a predict with --out",
-            file=sys.stderr,
-        )
-        return 130
+    """Run a command, and return its exit status."""
+    with redirect_stderr(sys.stderr or StringIO()), _showing_progress():  # stderr may be closed
+        try:
+            args = build_parser().parse_args(argv)
+            for line in args.run(args) or ():
+                _print(line)
+        except BrokenPipeError:  # as in `absa predict ... | head`
+            return 141
+        except (AbsaError, OSError) as error:
+            print(f"absa: {error}", file=sys.stderr)
+            return 2
+        except KeyboardInterrupt:
+            print(
+                "absa: interrupted; the same command resumes a training, or a predict with --out",
+                file=sys.stderr,
+            )
+            return 130
     return 0
+
+
+def _print(line: str) -> None:
+    if sys.stdout is None:
+        raise AbsaError("standard output is closed")
+    try:
+        print(line, flush=True)
+    except OSError as error:
+        # Python would try to flush the same text again as it exits, and print a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise type(error)(f"could not write to standard output: {error.strerror}") from None
+
+
+@contextmanager
+def _showing_progress() -> Iterator[None]:
+    """Send the library's log to standard error, and leave logging as it was afterwards."""
+    logger, handler = logging.getLogger("absa_lib"), logging.StreamHandler()
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)

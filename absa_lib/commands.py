@@ -1,64 +1,67 @@
-"""What each ``absa`` command does with its arguments. The docstrings are the help texts."""
+"""What each ``absa`` command does, and the lines that it prints. The docstrings are its help."""
 
 import argparse
 import hashlib
 import json
 import logging
-import sys
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
-from typing import cast
+from typing import Any
 
-from absa_lib import api, store
-from absa_lib.data.catalogue import is_name, load_reviews
-from absa_lib.data.columns import Layout
-from absa_lib.data.prediction_files import check_output, save_predictions, write_json_lines
-from absa_lib.data.predictions import Prediction
-from absa_lib.errors import AbsaError
-from absa_lib.files import sha256
-from absa_lib.model_folder import UNADAPTED, check_destination, read_manifest
-from absa_lib.schema import Task
-from absa_lib.settings import Overrides
+from absa_lib import api
+from absa_lib.bgca.labels import linearize, show
+from absa_lib.data.corpora import is_name, load_reviews
+from absa_lib.data.predictions import Prediction, as_json, check_output, save_predictions
+from absa_lib.data.tables import Layout
+from absa_lib.engine import stages
+from absa_lib.engine.files import sha256
+from absa_lib.engine.saving import UNADAPTED, check_destination, read_manifest
+from absa_lib.evaluation import answer, as_labels, compare
+from absa_lib.experiments.jobs import submit
+from absa_lib.experiments.reproduce import dry_run, run_and_summarise
+from absa_lib.experiments.runs import select_runs
+from absa_lib.model import Model
+from absa_lib.schema import AbsaError, Corpus, Task
+from absa_lib.settings import command_line_options
 
 log = logging.getLogger(__name__)
 Arguments = argparse.Namespace
 
+_EXAMPLES = 4  # sentences that adapt shows before and after
 
-def inspect(args: Arguments) -> None:
+
+def inspect(args: Arguments) -> Iterator[str]:
     """Count the sentences and tuples in labelled data, or for TOWE the instances of each type."""
     counts = api.load(args.data, args.task, encoding=args.encoding, sheet=args.sheet).counts()
     if args.json:
-        print(json.dumps(counts))
+        yield json.dumps(counts)
         return
     for split, count in counts.items():
-        print(f"{split:<6}", *(f"{number:>6} {what}" for what, number in count.items()))
+        yield " ".join([f"{split:<6}", *(f"{number:>6} {what}" for what, number in count.items())])
 
 
 def train(args: Arguments) -> None:
     """Train text-to-label, or a TOWE tagger, on a labelled source."""
     source = api.load(args.source, args.task, encoding=args.encoding, sheet=args.sheet)
     out = _model_folder(args, "train", args.source, source.task)
-    api.train(source, profile=args.profile, **_overrides(args)).save(out)
+    api.train(source, **_settings(args)).save(out)
     log.info("Saved the model in %s", out)
 
 
-def adapt(args: Arguments) -> None:
+def adapt(args: Arguments) -> Iterator[str]:
     """Adapt from a labelled source to a target that needs no labels (BGCA)."""
-    source = api.load(args.source, args.task)
+    source = api.as_corpus(args.source, args.task, Layout(encoding=args.encoding, sheet=args.sheet))
     out = _model_folder(args, "adapt", args.target, source.task)
     reading = {key: getattr(args, key) for key in ("sample", "text_column", "encoding", "sheet")}
-    model = api.adapt(args.target, source, profile=args.profile, **reading, **_overrides(args))
+    model = api.adapt(args.target, source, **reading, **_settings(args))
     model.save(out)
     log.info("Saved the model in %s, and the unadapted one in %s", out, out / UNADAPTED)
     if is_name(args.target):
-        from absa_lib.display.comparison import before_and_after
-
         test = api.load(f"{args.target.partition(':')[0]}:test", model.task.name)
-        print(before_and_after(model, test))
+        yield from _before_and_after(model, test)
 
 
-def predict(args: Arguments) -> None:
+def predict(args: Arguments) -> Iterator[str]:
     """Extract tuples from a file of reviews, or with a tagger the opinions on given aspects."""
     if args.out:
         check_output(args.out)
@@ -69,8 +72,8 @@ def predict(args: Arguments) -> None:
     total = sum(1 for _ in load_reviews(args.file, task, layout))  # finds any bad row at once
     if not total:
         raise AbsaError(f"{args.file} holds no reviews")
-    model = api.load_model(
-        args.model, device=args.device, decoder=args.decoder, vectors=args.vectors
+    model = api.load_without_unadapted(
+        args.model, args.device, decoder=args.decoder, vectors=args.vectors
     )
 
     def predict_from(row: int) -> Iterator[Prediction]:
@@ -80,10 +83,10 @@ def predict(args: Arguments) -> None:
         save_predictions(predict_from, args.out, _job(args, layout), task.aspect_is_given)
         log.info("Wrote %d rows to %s", total, args.out)
     else:
-        write_json_lines(predict_from(0), sys.stdout)
+        yield from map(as_json, predict_from(0))
 
 
-def evaluate(args: Arguments) -> None:
+def evaluate(args: Arguments) -> Iterator[str]:
     """Score a model on labelled data."""
     model = api.load_model(
         args.model, device=args.device, decoder=args.decoder, vectors=args.vectors
@@ -91,7 +94,7 @@ def evaluate(args: Arguments) -> None:
     score = api.evaluate(
         model, args.data, test_space=args.test_space, encoding=args.encoding, sheet=args.sheet
     )
-    print(json.dumps(score.as_dict()) if args.json else score)
+    yield json.dumps(score.as_dict()) if args.json else str(score)
 
 
 def report(args: Arguments) -> None:
@@ -101,35 +104,42 @@ def report(args: Arguments) -> None:
     log.info("Wrote %s", out)
 
 
-def reproduce(args: Arguments) -> None:
+def reproduce(args: Arguments) -> Iterator[str]:
     """Run a table of either paper, or some of its cells, and write run records."""
-    from absa_lib.experiments.reproduce import dry_run, is_recorded, run_and_tell
-    from absa_lib.experiments.request import Request
-
-    choices = args.task, args.source, args.target, args.method, args.seeds or [args.seed or 0]
-    runs = Request(args.table, _overrides(args), *choices, args.profile).runs()
-    missing = [run for run in runs if args.again or not is_recorded(run, args.results)]
-    for run in (run for run in runs if run not in missing):
-        print(f"{run}: recorded already; --again repeats it", flush=True)
+    if args.jobs < 1 or (args.jobs > 1 and args.slurm is not None):
+        raise AbsaError("--jobs is a positive number of processes, and does not go with --slurm")
+    cells = {part: getattr(args, part) for part in ("task", "source", "target")}
+    seeds = args.seeds or [args.seed or 0]
+    runs = select_runs(args.table, **cells, methods=args.method, seeds=seeds, **_settings(args))
+    missing = [run for run in runs if args.again or not run.is_recorded(args.results)]
+    yield from (
+        f"{run}: recorded already; --again repeats it" for run in runs if run not in missing
+    )
     if args.dry_run:
-        lines = dry_run(missing)
+        yield from dry_run(missing)
     elif args.slurm is None:
-        lines = run_and_tell(args.table, runs, missing, args.results)
-    elif find_spec("submitit"):
-        from absa_lib.experiments.cluster import submit
-
-        lines = submit(missing, args.results, args.slurm)
+        yield from run_and_summarise(args.table, runs, missing, args.results, args.jobs)
     else:
-        raise AbsaError("--slurm needs submitit: pip install submitit")
-    for line in lines:
-        print(line, flush=True)
+        yield from submit(missing, args.results, args.slurm)
 
 
-def cache(args: Arguments) -> None:
+def cache(args: Arguments) -> Iterator[str]:
     """Show where the stage cache is and how large, or clear it."""
     if args.clear:
-        store.clear_stages()
-    print(f"{store.stages_size() / 1e9:.2f} GB in {store.stages_dir()}")
+        stages.clear_stages()
+    yield f"{stages.stages_size() / 1e9:.2f} GB in {stages.stages_dir()}"
+
+
+def _before_and_after(model: Model, test: Corpus) -> Iterator[str]:
+    """An adapted model's scores, then its labels for the first few sentences that have tuples."""
+    assert model.unadapted
+    rows, task = test.split("test"), model.task
+    before, after = (as_labels(answer(m.extractor, rows), rows) for m in (model.unadapted, model))
+    yield f"{task.name} on {test.name}\n{compare(before, after, rows, task)}"
+    for n in [n for n, row in enumerate(rows) if row.mentions][:_EXAMPLES]:
+        yield f"\n{rows[n].text}"
+        for name, labels in ("gold", rows[n].labels), ("before", before[n]), ("after", after[n]):
+            yield f"  {name:<7} {show(linearize(labels, task))}"
 
 
 def _model_folder(args: Arguments, command: str, data: str, task: Task) -> Path:
@@ -150,5 +160,5 @@ def _job(args: Arguments, layout: Layout) -> str:
     return hashlib.sha256(identity.encode()).hexdigest()
 
 
-def _overrides(args: Arguments) -> Overrides:
-    return cast(Overrides, {key: getattr(args, key, None) for key in Overrides.__annotations__})
+def _settings(args: Arguments) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in command_line_options()}

@@ -1,26 +1,33 @@
-"""All that is said of a model's answers on labelled rows: the score, and what it leaves out."""
+"""Evaluation results: F1, false positives, and the gain from adapting."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
-from absa_lib.breakdowns import Predicted
-from absa_lib.intervals import Estimate, paired_gain
-from absa_lib.metrics import Score, Share, score, score_each
-from absa_lib.schema import Label, Sentence, Task
+from absa_lib.metrics import Estimate, Score, Share, paired_gain, score, score_each
+from absa_lib.schema import Extractor, Label, Mention, Sentence, Task
+
+Answers = Sequence[Label | Mention]  # the tuples that were predicted for one row
+GROUPS = ("no aspect", "one aspect", "several aspects")
+_ROWS_AT_ONCE = 4096  # bounds the memory of extraction
 
 
 @dataclass(frozen=True)
 class Evaluation(Score):
-    """A :class:`~absa_lib.metrics.Score`, with more where it applies, and otherwise None.
+    """A :class:`~absa_lib.metrics.Score`, with further results. Those that do not apply are None.
 
-    ``no_opinion`` scores the aspects without an opinion, which F1 leaves out. ``false_triplets``
-    counts the rows that should have no triplet and were given one. ``unadapted`` is the same for
-    the model before adapting, and ``gain`` is the change in F1 with its 95% interval.
+    Attributes:
+        no_opinion: For ASTE, the score of the aspects without an opinion, which F1 leaves out.
+        false_triplets: For ASTE, the rows that should have no triplet and were given one.
+        false_opinions: For TOWE, the Type II instances that were given an opinion.
+        unadapted: For an adapted model, the evaluation of the source-only model.
+        gain: The change in F1 from adapting, with its 95% interval.
     """
 
     no_opinion: Score | None = None
     false_triplets: dict[str, Share] | None = None
+    false_opinions: Share | None = None
     unadapted: "Evaluation | None" = None
     gain: Estimate | None = None
 
@@ -28,6 +35,7 @@ class Evaluation(Score):
         more = {
             "no_opinion": self.no_opinion and self.no_opinion.as_dict(),
             "false_triplets": self.false_triplets,
+            "false_opinions": self.false_opinions,
             "unadapted": self.unadapted and self.unadapted.as_dict(),
             "gain": self.gain and self.gain._asdict(),
         }
@@ -40,6 +48,8 @@ class Evaluation(Score):
             lines.append(f"  aspects without an opinion: {self.no_opinion}")
         for kind, share in (self.false_triplets or {}).items():
             lines.append(f"  rows with {kind} that were given a triplet: {share}")
+        if self.false_opinions and self.false_opinions.whole:
+            lines.append(f"  Type II instances that were given an opinion: {self.false_opinions}")
         if self.unadapted:
             lines = ["adapted:   " + "\n".join(lines), f"unadapted: {self.unadapted}"]
         if self.gain:
@@ -47,37 +57,109 @@ class Evaluation(Score):
         return "\n".join(lines)
 
 
-def assess(predicted: Predicted, rows: Sequence[Sentence], task: Task) -> Evaluation:
-    gold = [row.labels for row in rows]
-    found = score(map(task.scored, predicted), map(task.scored, gold))
+def answer(
+    extractor: Extractor, rows: Sequence[Sentence], task: Task | None = None
+) -> list[Answers]:
+    """Extract each row's tuples for scoring, for the extractor's own task or a simpler one."""
+    answers: list[Answers] = []
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        for extraction in extractor.extract(rows[start : start + _ROWS_AT_ONCE], "scoring"):
+            if task and task != extractor.task:
+                answers.append(task.project([m for m in extraction.mentions if m]))
+            else:
+                answers.append([found.mention or found.label for found in extraction.tuples])
+    return answers
+
+
+def assess_extractor(extractor: Extractor, rows: Sequence[Sentence]) -> Evaluation:
+    return assess(answer(extractor, rows), rows, extractor.task)
+
+
+def assess(predicted: Sequence[Answers], rows: Sequence[Sentence], task: Task) -> Evaluation:
+    """Score each row's predicted tuples against its gold ones."""
+    found = score(*_compared(predicted, rows, task))
     counts = found.correct, found.predicted, found.gold
+    if task.aspect_is_given:
+        false = false_triplets(predicted, rows).get("only Type II aspects", Share(0, 0))
+        return Evaluation(*counts, false_opinions=false)
     if not task.opinion_is_optional:
         return Evaluation(*counts)
-    no_opinion = score(map(_without_opinion, predicted), map(_without_opinion, gold))
-    false = false_triplets(predicted, rows)
-    return Evaluation(*counts, no_opinion if no_opinion.gold else None, false)
+    no_opinion = score(
+        map(_without_opinion, as_labels(predicted, rows)),
+        (_without_opinion(row.labels) for row in rows),
+    )
+    false_positives = false_triplets(predicted, rows)
+    return Evaluation(*counts, no_opinion if no_opinion.gold else None, false_positives)
 
 
 def compare(
-    before: Predicted, after: Predicted, rows: Sequence[Sentence], task: Task
+    before: Sequence[Answers], after: Sequence[Answers], rows: Sequence[Sentence], task: Task
 ) -> Evaluation:
+    """Score an adapted model's tuples beside those of the source-only model."""
     old, new = ([row_scores(predicted, rows, task)] for predicted in (before, after))
     gain = paired_gain(old, new) if len(rows) > 1 else None
     return replace(assess(after, rows, task), unadapted=assess(before, rows, task), gain=gain)
 
 
-def row_scores(predicted: Predicted, rows: Sequence[Sentence], task: Task) -> list[Score]:
-    return score_each(map(task.scored, predicted), [task.scored(row.labels) for row in rows])
+def row_scores(predicted: Sequence[Answers], rows: Sequence[Sentence], task: Task) -> list[Score]:
+    return score_each(*_compared(predicted, rows, task))
 
 
-def false_triplets(predicted: Predicted, rows: Sequence[Sentence]) -> dict[str, Share]:
+def sentence_scores(
+    predicted: Sequence[Answers], rows: Sequence[Sentence], task: Task, only_type_1: bool = False
+) -> list[Score]:
+    """Counts for resampling. A sentence's TOWE instances are summed: they are not independent."""
+    by_sentence: dict[Hashable, list[tuple[int, ...]]] = {}
+    for number, (row, counts) in enumerate(
+        zip(rows, row_scores(predicted, rows, task), strict=True)
+    ):
+        group = by_sentence.setdefault(row.words if task.aspect_is_given else number, [(0, 0, 0)])
+        if counts.gold or not only_type_1:
+            group.append(astuple(counts))
+    return [Score(*map(sum, zip(*group, strict=True))) for group in by_sentence.values()]
+
+
+def false_triplets(predicted: Sequence[Answers], rows: Sequence[Sentence]) -> dict[str, Share]:
     """Of the rows that have no triplet, those that were given one."""
-    answers: dict[str, list[bool]] = {"no aspect": [], "only Type II aspects": []}
-    for labels, row in zip(predicted, rows, strict=True):
+    is_false: dict[str, list[bool]] = {"no aspect": [], "only Type II aspects": []}
+    for answers, row in zip(predicted, rows, strict=True):
         if not any(mention.opinion for mention in row.mentions):
             kind = "only Type II aspects" if row.mentions else "no aspect"
-            answers[kind].append(any(label.opinion for label in labels))
-    return {kind: Share.of(of_kind) for kind, of_kind in answers.items() if of_kind}
+            is_false[kind].append(any(found.opinion for found in answers))
+    return {kind: Share.of(of_kind) for kind, of_kind in is_false.items() if of_kind}
+
+
+def accuracy_by_group(predicted: Sequence[Answers], rows: Sequence[Sentence]) -> dict[str, Share]:
+    """The sentences whose whole label is right, by their number of aspects (BGCA's Table 7)."""
+    are_right: dict[str, list[bool]] = {group: [] for group in GROUPS}
+    for labels, row in zip(as_labels(predicted, rows), rows, strict=True):
+        aspects = len({mention.aspect for mention in row.mentions})
+        are_right[GROUPS[min(aspects, 2)]].append(is_right(labels, row))
+    return {group: Share.of(of_group) for group, of_group in are_right.items()}
+
+
+def is_right(labels: Iterable[Label], sentence: Sentence) -> bool:
+    return Counter(labels) == Counter(sentence.labels)
+
+
+def as_labels(predicted: Sequence[Answers], rows: Sequence[Sentence]) -> list[list[Label]]:
+    return [
+        [row.label(found) if isinstance(found, Mention) else found for found in answers]
+        for answers, row in zip(predicted, rows, strict=True)
+    ]
+
+
+def _compared(
+    predicted: Sequence[Answers], rows: Sequence[Sentence], task: Task
+) -> tuple[Iterable[Sequence[Hashable]], Iterable[Sequence[Hashable]]]:
+    """The predicted and gold items that F1 counts: tuples by text, or TOWE's opinions by span."""
+    if task.aspect_is_given:
+        return map(_opinions, predicted), (_opinions(row.mentions) for row in rows)
+    return map(task.scored, as_labels(predicted, rows)), (task.scored(row.labels) for row in rows)
+
+
+def _opinions(answers: Answers) -> list[Hashable]:
+    return list({found.opinion for found in answers if found.opinion})
 
 
 def _without_opinion(labels: Sequence[Label]) -> list[Label]:

@@ -1,66 +1,51 @@
-"""A trained T5, as users hold it."""
+"""A trained model of any family, as users hold it: predicting, scoring and saving."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+import inspect
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from absa_lib.bgca.backbone import Backbone
-from absa_lib.bgca.extractor import Extractor
-from absa_lib.data.columns import Layout
-from absa_lib.data.predictions import Prediction, describe, in_chunks, prediction_for
+from tqdm import tqdm
+
+from absa_lib.data.predictions import Prediction, describe
 from absa_lib.data.reviews import Review, as_reviews
 from absa_lib.data.splits import with_opinions_only
-from absa_lib.errors import AbsaError
-from absa_lib.evaluation import Evaluation, assess, compare
-from absa_lib.files import StrPath
-from absa_lib.hardware import choose_hardware
-from absa_lib.model_folder import UNADAPTED, read_manifest, writing_model
-from absa_lib.schema import Corpus, Decoder, Label, Sentence, Space, Task
-from absa_lib.sentences import split_review
-from absa_lib.settings import check_decoder
-from absa_lib.shouting import without_shouting
+from absa_lib.data.tables import Layout
+from absa_lib.engine.files import StrPath, replacing
+from absa_lib.engine.saving import UNADAPTED, check_destination, check_files, write_model
+from absa_lib.engine.stages import Plan
+from absa_lib.evaluation import Evaluation, answer, assess, compare
+from absa_lib.schema import AbsaError, Corpus, Extractor, Mention, Sentence, Space, Task
+from absa_lib.settings import FAMILIES, Settings
+from absa_lib.text import find_as_typed, split_review
+
+log = logging.getLogger(__name__)
+
+# Enough to sort into even batches, yet memory stays flat and a kill costs only seconds.
+_CHUNK_CHARACTERS = 100_000
+_CHUNK_ROWS = 2048
 
 
 @dataclass(frozen=True)
 class Model:
-    """A T5 that extracts tuples. ``origin`` has its method, source, settings and filter counts."""
+    """A trained model.
+
+    Attributes:
+        origin: Its method, source and settings, and for BGCA the filter's counts.
+        unadapted: For an adapted model, the source-only model. Otherwise None.
+    """
 
     extractor: Extractor = field(repr=False)
     origin: Mapping[str, object]
-    load_unadapted: Callable[[], "Model"] | None = field(default=None, repr=False)
+    unadapted: "Model | None" = field(default=None, repr=False)
 
     @property
     def task(self) -> Task:
         return self.extractor.task
-
-    @cached_property
-    def unadapted(self) -> "Model | None":
-        """For an adapted model, the one that had seen only the source."""
-        return self.load_unadapted() if self.load_unadapted else None
-
-    @staticmethod
-    def load(folder: StrPath, device: str = "auto", decoder: Decoder | None = None) -> "Model":
-        manifest = read_manifest(Path(folder))
-        chosen = decoder or manifest["decoder"]
-        check_decoder(chosen)
-        backbone = Backbone.load(Path(folder), choose_hardware(device).device)
-        extractor = Extractor(backbone, Task.named(manifest["task"]), chosen)
-        before = Path(folder).resolve() / UNADAPTED
-        load_before = partial(Model.load, before, device, decoder) if before.is_dir() else None
-        return Model(extractor, manifest["origin"], load_before)
-
-    def save(self, folder: StrPath) -> None:
-        """Write a folder that :func:`absa_lib.load_model` opens."""
-        manifest = {
-            "task": self.task.name,
-            "decoder": self.extractor.decoder,
-            "origin": self.origin,
-        }
-        with writing_model(Path(folder), manifest) as draft:
-            self.extractor.backbone.save(draft)
-            if self.unadapted:
-                self.unadapted.save(draft / UNADAPTED)
 
     def predict(
         self,
@@ -69,42 +54,116 @@ class Model:
         text_column: str | None = None,
         id_column: str | None = None,
     ) -> list[Prediction]:
-        """One prediction for each review, or each row of a DataFrame, in order."""
+        """Extract tuples from reviews.
+
+        Args:
+            texts: One review, several, or a pandas Series or DataFrame.
+            text_column: The DataFrame's column of text, unless it has a usual name.
+            id_column: The DataFrame's column of ids, unless it has a usual name.
+
+        Returns:
+            One prediction for each review, in order: a dict with ``row``, ``text`` and ``tuples``.
+
+        Example::
+
+            (prediction,) = model.predict("The fan is loud.")
+            prediction["tuples"][0]["aspect"]  # {"text": "fan", "start": 4, "end": 7}
+        """
         reviews = as_reviews(texts, Layout(text_column, id_column))
         return list(self.stream(reviews, total=len(reviews)))
+
+    def save(self, folder: StrPath) -> None:
+        """Write a folder that :func:`absa_lib.load_model` opens.
+
+        Args:
+            folder: A new or empty folder, or one with a saved model, which is replaced once the
+                new one is complete.
+
+        Example::
+
+            model.save("runs/restaurants")
+        """
+        check_destination(Path(folder))
+        with replacing(Path(folder)) as draft:
+            if self.unadapted:
+                write_model(self.unadapted.extractor, self.unadapted.origin, draft / UNADAPTED)
+            write_model(self.extractor, self.origin, draft)
 
     def stream(
         self, reviews: Iterable[Review], total: int | None = None, first_row: int = 0
     ) -> Iterator[Prediction]:
-        for chunk in in_chunks(reviews, total, first_row):
-            texts = [split_review(review.text) for _, review in chunk]
-            extractions = self.extractor.extract(list(map(without_shouting, texts)))
-            for (row, review), text, extraction in zip(chunk, texts, extractions, strict=True):
-                tuples = [
-                    describe(text, found.mention, found.confidence, self.task)
-                    for found in extraction.tuples
-                    if found.mention
-                ]
-                yield prediction_for(row, review, tuples)
+        """Predict in bounded memory, from ``first_row`` on."""
+        notes = 0
+        for chunk in _chunks(reviews, total, first_row):
+            inputs = [self._input(review) for _, review in chunk]
+            extractions = self.extractor.extract(inputs)
+            for (row, review), text, extraction in zip(chunk, inputs, extractions, strict=True):
+                located = [(f.mention, f.confidence) for f in extraction.tuples if f.mention]
+                tuples = [describe(text, *found, self.task) for found in located]
+                identity: Any = {"row": row} if review.id is None else {"row": row, "id": review.id}
+                prediction: Prediction = identity | {"text": review.text, "tuples": tuples}
+                if self.task.aspect_is_given and not text.mentions:
+                    prediction["note"] = f"the aspect {review.aspect!r} is not in the text"
+                    notes += 1
+                yield prediction
+        if notes:
+            log.info("Rows whose aspect is not in the text, each with a note: %d", notes)
 
-    def score(self, corpus: Corpus, space: Space) -> Evaluation:
+    def score(self, corpus: Corpus, space: Space = "entire") -> Evaluation:
+        """Score on the corpus's test split, for the corpus's task, which may be a simpler one."""
         rows, task = corpus.split("test"), corpus.task
         if space == "type-1":
             if not task.has_opinion:
                 raise AbsaError(f"{task.name} has no opinions, and so no test space to choose")
             rows = with_opinions_only(rows)
-        predicted = self.labels(rows, task)
+        elif task.aspect_is_given and len(with_opinions_only(rows)) == len(rows):
+            log.warning("Every aspect here has an opinion, so this Type I score is an overestimate")
+        predicted = answer(self.extractor, rows, task)
         if self.unadapted:
-            return compare(self.unadapted.labels(rows, task), predicted, rows, task)
+            return compare(answer(self.unadapted.extractor, rows, task), predicted, rows, task)
         return assess(predicted, rows, task)
 
-    def labels(self, rows: Sequence[Sentence], task: Task) -> list[list[Label]]:
-        """Its answers for its own task, or reduced to a simpler one."""
-        extractions = self.extractor.extract(list(map(without_shouting, rows)), "scoring")
-        pairs = zip(rows, extractions, strict=True)
-        if task == self.task:
-            return [
-                [row.label(f.mention) if f.mention else f.label for f in e.tuples]
-                for row, e in pairs
-            ]
-        return [list(map(row.label, task.project([*filter(None, e.mentions)]))) for row, e in pairs]
+    def _input(self, review: Review) -> Sentence:
+        """The review's words. A given aspect is marked wherever it stands."""
+        text = split_review(review.text)
+        if not self.task.aspect_is_given:
+            return text
+        return replace(text, mentions=tuple(map(Mention, find_as_typed(review.aspect, text))))
+
+
+def plan(method: str, source: Corpus, target: Sequence[Sentence], settings: Settings) -> Plan:
+    """Lay a method out as stages, by the family that its settings belong to."""
+    laid_out: Plan = import_module(settings.module).plan(method, source, target, settings)
+    return laid_out
+
+
+def load_extractor(
+    folder: Path, manifest: dict[str, Any], device: str, **options: Any
+) -> Extractor:
+    """Check a saved model's files, and load them. An option that is None is not passed on."""
+    if manifest["family"] not in FAMILIES:
+        raise AbsaError(f"{folder} holds a {manifest['family']} model: upgrade absa_lib to read it")
+    load = import_module(FAMILIES[manifest["family"]].module).load
+    options = {name: value for name, value in options.items() if value is not None}
+    if unknown := options.keys() - inspect.signature(load).parameters.keys():
+        raise AbsaError(f"{folder} takes no {min(unknown)}: leave it out")
+    check_files(folder, manifest["checksums"])
+    extractor: Extractor = load(folder, manifest, device, **options)
+    return extractor
+
+
+def _chunks(
+    reviews: Iterable[Review], total: int | None, first_row: int
+) -> Iterator[list[tuple[int, Review]]]:
+    """Numbered reviews, from ``first_row`` on, with a progress bar."""
+    chunk, characters = [], 0
+    with tqdm(desc="predicting", total=total, initial=first_row, unit=" rows", delay=2) as bar:
+        for row, review in islice(enumerate(reviews), first_row, None):
+            chunk.append((row, review))
+            characters += len(review.text)
+            if characters >= _CHUNK_CHARACTERS or len(chunk) == _CHUNK_ROWS:
+                yield chunk
+                bar.update(len(chunk))
+                chunk, characters = [], 0
+        yield chunk
+        bar.update(len(chunk))

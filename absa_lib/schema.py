@@ -1,22 +1,23 @@
 """The values that every other module passes around. All are frozen, and none needs torch.
 
 In "The fan is loud ." the tuple is ``Label("fan", "loud", "negative")`` when it is given as
-text, and ``Mention(Span(1, 2), Span(3, 4), "negative")`` when it is given as a place.
+text, and ``Mention(Span(1, 2), Span(3, 4), "negative")`` when it is given as word positions.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal, NamedTuple, get_args
-
-from absa_lib.errors import AbsaError
+from pathlib import Path
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol, get_args
 
 Sentiment = Literal["positive", "neutral", "negative"]
 Space = Literal["type-1", "entire"]  # only the aspects that have an opinion, or all of them
 SPACES: tuple[Space, ...] = get_args(Space)
-Decoder = Literal["span", "paper", "free"]
-EmptyLabels = Literal["all", "distinct", "none"]  # which sentences written for [none] are kept
+
+
+class AbsaError(Exception):
+    """A problem that the user can fix. The message is one line, and says how."""
 
 
 class Span(NamedTuple):
@@ -35,7 +36,7 @@ class Label(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """A tuple as a place: its terms are spans of a sentence's words."""
+    """A tuple as positions: its terms are spans of a sentence's words."""
 
     aspect: Span
     opinion: Span | None = None
@@ -117,7 +118,7 @@ class Task:
         return ALL_TASKS[name]
 
     def rows(self, sentence: Sentence) -> list[Sentence]:
-        """What a model is asked: the sentence, or the sentence once for each given aspect."""
+        """The model's inputs: the sentence, or a copy of it for each given aspect."""
         if not self.aspect_is_given:
             return [replace(sentence, mentions=self.project(sentence.mentions))]
         by_aspect: dict[Span, list[Mention]] = {}
@@ -160,11 +161,6 @@ TOWE = Task("towe", has_opinion=True, has_sentiment=False, aspect_is_given=True)
 ALL_TASKS = {**TASKS, TOWE.name: TOWE}
 
 
-def check_space(space: str) -> None:
-    if space not in SPACES:
-        raise AbsaError(f"unknown space {space!r}: choose from {', '.join(SPACES)}")
-
-
 @dataclass(frozen=True)
 class Corpus:
     """Labelled sentences in ``splits``, and the SHA-256 of each file that they came from."""
@@ -176,7 +172,20 @@ class Corpus:
     left_out: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # by split and reason
 
     def split(self, preferred: str) -> Sequence[Sentence]:
-        """The only split of a file or of ``name:split``; otherwise the preferred one."""
+        """Get the sentences of one split.
+
+        Args:
+            preferred: ``train``, ``dev`` or ``test``. It is ignored if there is only one split,
+                as there is in a file or in ``name:split``.
+
+        Returns:
+            The split's sentences.
+
+        Example:
+            >>> import absa_lib
+            >>> len(absa_lib.load("sample-gadgets").split("dev"))
+            50
+        """
         if len(self.splits) == 1:
             return next(iter(self.splits.values()))
         if preferred not in self.splits:
@@ -184,10 +193,17 @@ class Corpus:
         return self.splits[preferred]
 
     def counts(self) -> dict[str, dict[str, int]]:
-        """Each split's ``sentences`` and ``tuples``, or for TOWE ``type_1`` and ``type_2``.
+        """Count what each split holds.
 
-        Where there are any, ``no_opinion`` counts ASTE's aspects without an opinion, and
-        ``implicit_aspect`` and ``conflict`` count the tuples that were left out.
+        Returns:
+            For each split, its ``sentences`` and ``tuples``, or for TOWE ``type_1`` and
+            ``type_2``. Where there are any, ``no_opinion`` counts ASTE's aspects without an
+            opinion, and ``implicit_aspect`` and ``conflict`` count the tuples that were left out.
+
+        Example:
+            >>> import absa_lib
+            >>> absa_lib.load("sample-gadgets:dev", "ate").counts()["dev"]["sentences"]
+            50
         """
         return {
             split: {**self._count(rows), **self.left_out.get(split, {})}
@@ -202,3 +218,61 @@ class Corpus:
         tuples = len(self.task.scored(labels))
         counts = {"sentences": sum(len(row.breaks) + 1 for row in rows), "tuples": tuples}
         return counts | ({"no_opinion": len(labels) - tuples} if len(labels) > tuples else {})
+
+
+@dataclass(frozen=True)
+class Splits:
+    """Labelled sentences to train on, and held-out ones to choose the checkpoint on."""
+
+    train: list[Sentence]
+    dev: list[Sentence]
+
+
+class Found(NamedTuple):
+    """A tuple that a model extracted."""
+
+    label: Label
+    mention: Mention | None  # None if a term is not in the sentence
+    confidence: float | None  # None for a given aspect that has no opinion
+
+
+class Extraction(NamedTuple):
+    """A model's tuples for one sentence."""
+
+    tuples: list[Found]
+    well_formed: bool = True  # False if a decoder wrote anything other than whole tuples
+
+    @property
+    def labels(self) -> list[Label]:
+        return [found.label for found in self.tuples]
+
+    @property
+    def mentions(self) -> list[Mention | None]:
+        return [found.mention for found in self.tuples]
+
+
+class Epoch(NamedTuple):
+    losses: list[float]  # one for each update
+    dev_score: float | None
+
+
+History = list[Epoch]
+
+
+class Extractor(Protocol):
+    """What a model family provides. Predicting, scoring and storing are written once, above it."""
+
+    family: ClassVar[str]
+
+    @property
+    def task(self) -> Task: ...
+
+    @property
+    def trainings(self) -> tuple[History, ...]:
+        """The trainings that led to these weights. A saved model does not keep them."""
+
+    def extract(self, sentences: Sequence[Sentence], title: str | None = None) -> list[Extraction]:
+        """One result for each sentence or review, in order. A title turns the progress bar on."""
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        """Write the files into an empty folder, and return what else is needed to load them."""

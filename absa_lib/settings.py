@@ -1,109 +1,126 @@
-"""BGCA's two profiles, and how a user's overrides change them."""
+"""The model families, their settings and profiles, and how a user's overrides change them."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, TypedDict, Unpack, get_args
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import MISSING, asdict, dataclass, field, fields, replace
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, ClassVar, Literal, NamedTuple, Self, get_args
 
-from absa_lib.errors import AbsaError
-from absa_lib.schema import Decoder, EmptyLabels, Space, Task, check_space
+from absa_lib.data.corpora import SAMPLES
+from absa_lib.schema import SPACES, TASKS, TOWE, AbsaError, Space, Task
+
+Decoder = Literal["span", "paper", "free"]
+EmptyLabels = Literal["all", "distinct", "none"]  # which sentences generated for [none] are kept
+Clipping = Literal["norm", "elements", "none"]
 
 DECODERS: tuple[Decoder, ...] = get_args(Decoder)
 EMPTY_LABELS: tuple[EmptyLabels, ...] = get_args(EmptyLabels)
-PROFILES = ("quick", "paper")
-
-_PAPER_EPOCHS = {
-    "ate": (20, 20, 15),
-    "uabsa": (20, 20, 15),
-    "aope": (30, 30, 30),
-    "aste": (25, 25, 25),
-}
+SPACY_PIPELINE = "en_core_web_lg"
+SAMPLE_PIPELINE = "sample"  # that pipeline's vectors and parses of the bundled sample
 
 
 @dataclass(frozen=True)
-class Settings:
-    profile: str
-    backbone: str
-    epochs: tuple[int, ...]  # text-to-label, label-to-text, final
+class Schedule:
+    """How one training runs. The defaults are BGCA's."""
+
+    epochs: int
     learning_rate: float
     batch_size: int
-    accumulation: int  # batches per update
-    decoder: Decoder
-    hold_out_dev: bool  # the paper's UABSA files repeat every dev sentence in train
-    empty_labels: EmptyLabels
-    train_space: Space | None  # None for a task without opinions
+    accumulation: int = 1  # batches for each update
     seed: int = 0
-    device: str = "auto"
+    decays: bool = True  # linearly, to zero
+    clipping: Clipping = "norm"
+    l2: float = 0.0
+    candidates: int = 3  # the best of the last so many epochs is kept
+    patience: float = math.inf  # stop after so many candidates that are worse than the best
+
+
+def numbers(text: str) -> int | list[int]:
+    return [int(part) for part in text.split(",")] if "," in text else int(text)
+
+
+def option(help: str | None = None, **argument: Any) -> Any:
+    """A setting that the command line offers, with its arguments for argparse."""
+    return field(metadata={"help": help, **argument})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(ABC):
+    """What every family has.
+
+    To add a setting, give it a default that stands for the behaviour without it. Older run
+    records then get that value, and keep their file names.
+    """
+
+    family: ClassVar[str]
+    module: ClassVar[str]  # has the family's plan and load, and may import torch
+    models: ClassVar[tuple[str, ...]]  # the first is the default
+    tasks: ClassVar[tuple[str, ...]]
+    profiles: ClassVar[tuple[str, ...]] = ("quick", "paper")
+    adapt_method: ClassVar[str | None] = None
+
+    profile: str
+    model: str
+    backbone: str | None = option("a T5 or Flan-T5 (for TOWE, a BERT) on the hub, or a folder")
+    epochs: tuple[int, ...] = option("one number, or one for each training: 5,5,3", type=numbers)
+    learning_rate: float = option(type=float)
+    batch_size: int = option(type=int)
+    train_space: Space | None = option("of train and dev; default: entire", choices=SPACES)
+    seed: int = option(type=int)
+    device: str = option("cpu, cuda or mps; default: the best available")
+
+    @classmethod
+    @abstractmethod
+    def of_profile(cls, profile: str, task: Task, model: str, source: str) -> Self:
+        """The profile's values. A setting that is None does not apply."""
+
+    @property
+    def train_method(self) -> str:
+        """The name of the method that trains on the source alone."""
+        return self.model
+
+    def recorded_decoders(self, method: str) -> Sequence[str]:
+        """The decoders that a run of this method is scored with, if the family has any."""
+        return ()
+
+    def identity(self) -> dict[str, Any]:
+        """The settings that tell one run from another. Those at a declared default are left out."""
+        defaults = {f.name: f.default for f in fields(self) if f.default is not MISSING}
+        values = asdict(replace(self, device="auto"))
+        return {k: value for k, value in values.items() if value != defaults.get(k, MISSING)}
 
     def __post_init__(self) -> None:
-        if len(self.epochs) != 3 or min(self.epochs) < 1:
-            raise AbsaError("epochs must be one positive number, or three such as 5,5,3")
-        check_numbers(self.learning_rate, self.batch_size, self.seed)
-        check_decoder(self.decoder)
-        check_space(self.train_space or "entire")
-        if self.empty_labels not in EMPTY_LABELS:
-            raise AbsaError(f"empty_labels must be one of {', '.join(EMPTY_LABELS)}")
+        if not 0 < self.learning_rate < math.inf or min(self.batch_size, *self.epochs) < 1:
+            raise AbsaError("the learning rate, the batch size and the epochs must be positive")
+        if not 0 <= self.seed < 2**32:
+            raise AbsaError("the seed must be between 0 and 2**32 - 1")
+        for setting in fields(self):
+            value = getattr(self, setting.name)
+            if value is not None and "choices" in setting.metadata:
+                check_choice(setting.name, value, setting.metadata["choices"])
 
 
-class Overrides(TypedDict, total=False):
-    """What a user may change in a profile. None keeps the profile's value."""
+@dataclass(frozen=True, kw_only=True)
+class T5Settings(Settings):
+    family = "t5"
+    module = "absa_lib.bgca.family"
+    models = ("t5",)
+    tasks = tuple(TASKS)
+    adapt_method = "bgca"
 
-    backbone: str | None
-    epochs: int | Sequence[int] | None
-    learning_rate: float | None
-    batch_size: int | None
-    decoder: Decoder | None
-    empty_labels: EmptyLabels | None
-    train_space: Space | None
-    seed: int | None
-    device: str | None
-    model: str | None  # this and the rest are for TOWE
-    vectors: str | None
-    parser: str | None
+    model: str = "t5"
+    accumulation: int
+    hold_out_dev: bool  # the paper's UABSA files repeat every dev sentence in train
+    decoder: Decoder = option("default: the profile's, or the model's", choices=DECODERS)
+    empty_labels: EmptyLabels = option("which generated ones to keep", choices=EMPTY_LABELS)
 
-
-def choose_settings(task: Task, profile: str = "quick", **overrides: Unpack[Overrides]) -> Settings:
-    check_profile(profile)
-    if task.aspect_is_given:
-        raise AbsaError(f"BGCA does not do {task.name}: use train, not adapt")
-    settings = _profile(profile, task)
-    return replace(settings, **given(overrides, settings, task.name))
-
-
-def given(overrides: Overrides, settings: Any, purpose: str) -> dict[str, Any]:
-    """The overrides that were set. One that these settings have no use for is a mistake."""
-    changes: dict[str, Any] = {key: new for key, new in overrides.items() if new is not None}
-    for key in changes:
-        if getattr(settings, key, None) is None:
-            raise AbsaError(f"the setting {key!r} does not apply to {purpose}: leave it out")
-    if (epochs := overrides.get("epochs")) is not None:
-        is_one = isinstance(epochs, int)
-        changes["epochs"] = (epochs,) * len(settings.epochs) if is_one else tuple(changes["epochs"])
-    return changes
-
-
-def check_profile(profile: str) -> None:
-    if profile not in PROFILES:
-        raise AbsaError(f"unknown profile {profile!r}: choose {' or '.join(PROFILES)}")
-
-
-def check_numbers(learning_rate: float, batch_size: int, seed: int) -> None:
-    if not 0 < learning_rate < math.inf or batch_size < 1:
-        raise AbsaError("the learning rate and the batch size must be positive")
-    if not 0 <= seed < 2**32:
-        raise AbsaError("the seed must be between 0 and 2**32 - 1")
-
-
-def check_decoder(decoder: str) -> None:
-    if decoder not in DECODERS:
-        raise AbsaError(f"unknown decoder {decoder!r}: choose from {', '.join(DECODERS)}")
-
-
-def _profile(name: str, task: Task) -> Settings:
-    space: Space | None = "entire" if task.has_opinion else None
-    if name == "quick":
-        return Settings(
-            profile=name,
+    @classmethod
+    def of_profile(cls, profile: str, task: Task, model: str, source: str) -> Self:
+        quick = cls(
+            profile=profile,
             backbone="t5-small",
             epochs=(5, 5, 3),
             learning_rate=1e-3,
@@ -112,17 +129,195 @@ def _profile(name: str, task: Task) -> Settings:
             decoder="span",
             hold_out_dev=True,
             empty_labels="none" if task.has_opinion else "distinct",
-            train_space=space,
+            train_space="entire" if task.has_opinion else None,
+            seed=0,
+            device="auto",
         )
-    return Settings(
-        profile=name,
-        backbone="t5-base",
-        epochs=_PAPER_EPOCHS[task.name],
-        learning_rate=3e-4,
-        batch_size=16,
-        accumulation=2,
-        decoder="paper",
-        hold_out_dev=False,
-        empty_labels="all",
-        train_space=space,
-    )
+        if profile == "quick":
+            return quick
+        return replace(
+            quick,
+            backbone="t5-base",
+            epochs={"aope": (30, 30, 30), "aste": (25, 25, 25)}.get(task.name, (20, 20, 15)),
+            learning_rate=3e-4,
+            accumulation=2,
+            decoder="paper",
+            hold_out_dev=False,
+            empty_labels="all",
+        )
+
+    @property
+    def schedules(self) -> tuple[Schedule, ...]:
+        """Those of text-to-label, label-to-text and the final training."""
+        shared = self.learning_rate, self.batch_size, self.accumulation, self.seed
+        return tuple(Schedule(epochs, *shared) for epochs in self.epochs)
+
+    @property
+    def train_method(self) -> str:
+        return "text-to-label"
+
+    def recorded_decoders(self, method: str) -> Sequence[str]:
+        if method == "text-to-label":
+            return list(dict.fromkeys([self.decoder, *DECODERS]))
+        return ["free" if method == "gas" else self.decoder]
+
+    def __post_init__(self) -> None:
+        if len(self.epochs) != 3:
+            raise AbsaError("epochs must be one positive number, or three such as 5,5,3")
+        super().__post_init__()
+
+
+class Phase(NamedTuple):
+    """Factors on the learning rate in one training of a tagger. Zero freezes BERT."""
+
+    new_layers: float = 1.0
+    bert: float = 1.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaggerSettings(Settings):
+    family = "tagger"
+    module = "absa_lib.towe.family"
+    models = ("iog-bert", "iog", "argcn", "argcn-bert")
+    tasks = (TOWE.name,)
+
+    vectors: str | None = option(f"for iog and argcn: a GloVe file; default: {SPACY_PIPELINE}")
+    parser: str | None = option(f"for argcn: a spaCy pipeline; default: {SPACY_PIPELINE}")
+    phases: tuple[Phase, ...]  # each has its number in epochs
+    decays: bool
+    clipping: Clipping
+    l2: float
+    patience: int | None
+
+    @classmethod
+    def of_profile(cls, profile: str, task: Task, model: str, source: str) -> Self:
+        pipeline = SAMPLE_PIPELINE if source.partition(":")[0] in SAMPLES else SPACY_PIPELINE
+        epochs, learning_rate, batch_size, phases = _TAGGER_SCHEDULES[profile][model]
+        is_quick, is_iog, has_bert = profile == "quick", "iog" in model, "bert" in model
+        stops_early = not is_quick and model == "iog-bert"
+        return cls(
+            profile=profile,
+            model=model,
+            backbone="bert-base-uncased" if has_bert else None,
+            vectors=None if has_bert else pipeline,
+            parser=None if is_iog else pipeline,
+            epochs=epochs,
+            learning_rate=learning_rate,
+            batch_size=batch_size,
+            phases=phases,
+            decays=is_quick,
+            clipping="norm" if is_quick else "elements" if is_iog else "none",
+            l2=1e-5 if stops_early else 0.0,
+            patience=10 if stops_early else None,
+            train_space="entire",
+            seed=0,
+            device="auto",
+        )
+
+    @property
+    def schedules(self) -> tuple[Schedule, ...]:
+        """One for each phase."""
+        return tuple(
+            Schedule(
+                epochs,
+                self.learning_rate,
+                self.batch_size,
+                seed=self.seed,
+                decays=self.decays,
+                clipping=self.clipping,
+                l2=self.l2,
+                candidates=epochs,
+                patience=self.patience or epochs,
+            )
+            for epochs in self.epochs
+        )
+
+    def __post_init__(self) -> None:
+        if len(self.epochs) != len(self.phases):
+            two = ", or two such as 10,1" if len(self.phases) == 2 else ""
+            raise AbsaError(f"epochs must be one positive number{two}")
+        super().__post_init__()
+
+
+_FROZEN = Phase(bert=0)
+_TAGGER_SCHEDULES = {  # epochs, learning rate, batch size, phases
+    "quick": {
+        "iog": ((6,), 6e-3, 16, (Phase(),)),
+        "iog-bert": ((3,), 5e-4, 16, (Phase(bert=0.1),)),
+        "argcn": ((12,), 2e-3, 32, (Phase(),)),
+        "argcn-bert": ((10, 1), 2e-3, 32, (_FROZEN, Phase(0.1, 0.015))),
+    },
+    "paper": {
+        "iog": ((10,), 1e-3, 1, (Phase(),)),
+        "iog-bert": ((100,), 2e-5, 32, (Phase(),)),
+        "argcn": ((40,), 1e-3, 32, (Phase(),)),
+        "argcn-bert": ((10, 30), 1e-3, 32, (_FROZEN, Phase(0.01, 0.01))),
+    },
+}
+
+# The first family that does a task is that task's default.
+FAMILIES: dict[str, type[Settings]] = {kind.family: kind for kind in (T5Settings, TaggerSettings)}
+
+
+def choose_settings(
+    task: Task, profile: str = "quick", source: str = "", /, **overrides: Any
+) -> Settings:
+    """A profile's settings for a task, changed by the overrides that are not None.
+
+    >>> choose_settings(TASKS["aste"], "paper", epochs=2, seed=None).epochs
+    (2, 2, 2)
+    """
+    models = {m: kind for kind in FAMILIES.values() if task.name in kind.tasks for m in kind.models}
+    model = overrides.pop("model", None) or next(iter(models))
+    check_choice(f"{task.name} model", model, models)
+    check_choice("profile", profile, models[model].profiles)
+    settings = models[model].of_profile(profile, task, model, source)
+    changes = {}
+    for name, value in overrides.items():
+        if value is None:
+            continue
+        if (current := asdict(settings).get(name)) is None:
+            raise AbsaError(
+                f"the setting {name!r} does not apply to {task.name} with {model}: leave it out"
+            )
+        changes[name] = _converted(name, value, current)
+    return replace(settings, **changes)
+
+
+def command_line_options() -> dict[str, Mapping[str, Any]]:
+    """The settings of all families that have an option, by name."""
+    families = FAMILIES.values()
+    models = [model for kind in families for model in kind.models]
+    profiles = list(dict.fromkeys(profile for kind in families for profile in kind.profiles))
+    return {
+        "profile": {"choices": profiles, "default": "quick", "help": "default: quick"},
+        "model": {"choices": models, "help": "default: t5, or for TOWE iog-bert"},
+        **{f.name: f.metadata for kind in families for f in fields(kind) if f.metadata},
+    }
+
+
+def check_choice(name: str, value: object, choices: Iterable[str]) -> None:
+    if value not in list(choices):
+        raise AbsaError(f"unknown {name} {value!r}: choose from {', '.join(choices)}")
+
+
+def absolute_if_file(name: str | os.PathLike[str]) -> str:
+    """A file's full path, so that it is found from any folder. Other names stay as they are."""
+    path = Path(name).expanduser()
+    return str(path.resolve() if path.is_file() else name)
+
+
+def _converted(name: str, value: Any, current: Any) -> Any:
+    """The value in the setting's own type. NumPy numbers and paths cannot be stored as JSON."""
+    match current, value:
+        case tuple(), Integral():
+            return (int(value),) * len(current)
+        case [int(), *_], Iterable():
+            return tuple(_converted(name, item, current[0]) for item in value)
+        case (int(), Integral()) | (float(), Real()):
+            return type(current)(value)
+        case str(), str() | os.PathLike():
+            return absolute_if_file(value) if name == "vectors" else os.fspath(value)
+        case tuple(), tuple():
+            return value
+    raise AbsaError(f"{name} must be a value such as {current!r}, not {value!r}")

@@ -1,1 +1,1 @@
-"""BGCA (Deng et al., ACL 2023). `pipeline` is the method on one page: start there."""
+"""BGCA (Deng et al., ACL 2023). Start at `method`, which is the paper's section 4."""

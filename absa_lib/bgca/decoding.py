@@ -1,43 +1,34 @@
 """Greedy decoding (equations 3 and 6), with or without a constraint on each next token.
 
-Two things make a batch faster than in ``generate``, and neither changes its result: finished rows
-leave it, and only the tokens that are allowed get a logit.
+It is faster than ``generate`` because inputs of similar length share a batch, finished rows leave
+it, only allowed tokens get a logit, and a CPU decodes two batches at once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Protocol, cast
+from functools import partial
+from typing import Any, TypeVar, cast
 
 import torch
 from torch import Tensor
+from tqdm import tqdm
 from transformers import DynamicCache, EncoderDecoderCache
 
 from absa_lib.bgca.backbone import Backbone
-from absa_lib.bgca.batching import length_batches
-from absa_lib.bgca.linearize import Tag, openers
+from absa_lib.bgca.constraints import Constraint
 from absa_lib.bgca.packing import pad
-from absa_lib.bgca.vocabulary import Vocabulary
-from absa_lib.schema import Task
+
+Result = TypeVar("Result")
+
+BATCH_TOKENS = 4096  # bounds the memory, however many inputs there are
+BATCH_ROWS = 256
+MIN_INPUTS_FOR_BF16 = 64  # for fewer, converting the weights takes longer than it saves
+
 
 _ENCODER_TOKENS = 768
 _DROP_WHEN_FINISHED = 0.1  # dropping rows copies the cache, so wait until it pays
-
-
-class Constraint(Protocol):
-    allowed: set[int]
-
-    def advance(self, token: int) -> None: ...
-
-
-class TokenSet:
-    """The paper's constraint (equation 3): the input's tokens and the tags, in any order."""
-
-    def __init__(self, words: Sequence[str], task: Task, vocabulary: Vocabulary) -> None:
-        tags = [*openers(task), Tag.NONE, *([Tag.OPINION] if task.has_opinion else [])]
-        self.allowed = set(vocabulary.encode([*words, *tags]))  # which adds the end token
-
-    def advance(self, token: int) -> None:
-        """The set is the same at every step."""
 
 
 @dataclass
@@ -57,22 +48,28 @@ def greedy(
     """Decode one batch. The host waits for the device once a step, for all rows together."""
     model, end = backbone.model, backbone.vocabulary.end
     decoder, device = model.get_decoder(), model.device
-    memory, mask = _encode(backbone, inputs)
+    dtype = decoder.block[0].layer[0].SelfAttention.q.weight.dtype
+    in_its_precision = torch.autocast("cpu", enabled=dtype == torch.bfloat16)
+    with in_its_precision:
+        memory, mask = _encode(backbone, inputs)
+    # With a constraint only a few logits are needed, and fp32 costs nothing.
+    embeddings = backbone.output_embeddings.to(torch.float32 if constraints else dtype)
     cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
     outputs = [Output() for _ in inputs]
     rows = list(range(len(inputs)))  # which input each row of the batch is
     tokens = torch.full((len(rows),), model.config.decoder_start_token_id, device=device)
 
     for _ in range(limit):
-        states = decoder(
-            input_ids=tokens[:, None],
-            encoder_hidden_states=memory,
-            encoder_attention_mask=mask,
-            cache=cache,
-            use_cache=True,
-        ).last_hidden_state[:, 0]  # (rows, width)
+        with in_its_precision:
+            states = decoder(
+                input_ids=tokens[:, None],
+                encoder_hidden_states=memory,
+                encoder_attention_mask=mask,
+                cache=cache,
+                use_cache=True,
+            ).last_hidden_state[:, 0]  # (rows, width)
         allowed = [constraints[row].allowed or {end} for row in rows] if constraints else None
-        tokens, probabilities = _choose(backbone, states, allowed)
+        tokens, probabilities = _choose(backbone.scaled(states), embeddings, allowed)
 
         chosen = torch.stack([tokens.float(), probabilities], dim=1).tolist()
         for row, (token, probability) in zip(rows, chosen, strict=True):
@@ -110,15 +107,63 @@ def _encode(backbone: Backbone, inputs: Sequence[Sequence[int]]) -> tuple[Tensor
 
 
 def _choose(
-    backbone: Backbone, states: Tensor, allowed: Sequence[set[int]] | None
+    states: Tensor, embeddings: Tensor, allowed: Sequence[set[int]] | None
 ) -> tuple[Tensor, Tensor]:
     """Each row's likeliest allowed token, and its probability among those allowed."""
-    states, embeddings = backbone.scaled(states), backbone.output_embeddings
     if allowed is None:
-        probabilities, tokens = (states @ embeddings.T).softmax(dim=1).max(dim=1)
+        logits = states.to(embeddings.dtype) @ embeddings.T
+        probabilities, tokens = logits.softmax(dim=1, dtype=torch.float32).max(dim=1)
         return tokens, probabilities
     options = pad([sorted(row) for row in allowed], filler=-1).to(states.device)  # (rows, options)
     distinct = torch.tensor(sorted(set().union(*allowed)), device=states.device)
     logits = (states @ embeddings[distinct].T).gather(1, torch.searchsorted(distinct, options))
     probabilities, best = logits.masked_fill(options < 0, -torch.inf).softmax(dim=1).max(dim=1)
     return options.gather(1, best[:, None])[:, 0], probabilities
+
+
+def length_batches(inputs: Sequence[Sequence[int]], tokens: int = BATCH_TOKENS) -> list[list[int]]:
+    """Group the indices of inputs, longest first, into batches of so many padded tokens."""
+    order = sorted(range(len(inputs)), key=lambda index: -len(inputs[index]))
+    batches, start = [], 0
+    while start < len(order):
+        rows = min(BATCH_ROWS, max(1, tokens // len(inputs[order[start]])))
+        batches.append(order[start : start + rows])
+        start += rows
+    return batches
+
+
+def in_batches(
+    decode: Callable[[Backbone, list[int]], list[Result]],
+    backbone: Backbone,
+    inputs: Sequence[Sequence[int]],
+    title: str | None = None,
+) -> list[Result]:
+    """Call ``decode`` on batches of indices, and give its results in the order of the inputs."""
+    batches, on_cpu = length_batches(inputs), backbone.hardware.device == "cpu"
+    if on_cpu and backbone.hardware.precision == "bf16" and len(inputs) >= MIN_INPUTS_FOR_BF16:
+        backbone = backbone.in_bf16()
+    results: dict[int, Result] = {}
+    has_two_lanes = on_cpu and torch.get_num_threads() > 1 and len(batches) > 1
+    bar = tqdm(desc=title, total=len(inputs), delay=2) if title else tqdm(disable=True)
+    with bar, _mapper(has_two_lanes) as map_over:
+        for batch, decoded in zip(
+            batches, map_over(partial(decode, backbone), batches), strict=True
+        ):
+            results.update(zip(batch, decoded, strict=True))
+            bar.update(len(batch))
+    return [results[index] for index in range(len(inputs))]
+
+
+@contextmanager
+def _mapper(has_two_lanes: bool) -> Iterator[Callable[..., Any]]:
+    """A batch's last steps have too few rows to fill the cores, so two batches take half each."""
+    if not has_two_lanes:
+        yield map
+        return
+    threads = torch.get_num_threads()
+    lanes = ThreadPoolExecutor(2, initializer=torch.set_num_threads, initargs=(threads // 2,))
+    try:
+        yield lanes.map
+    finally:
+        lanes.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)

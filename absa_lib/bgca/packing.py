@@ -1,4 +1,4 @@
-"""Packing a batch into a few full rows, so that almost nothing computed is padding.
+"""T5's forward pass on a batch that is packed into a few full rows, to save most padding.
 
     padded                packed          segments
     A A A A A             A A A A A       1 1 1 1 1
@@ -15,6 +15,9 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn import functional
+
+from absa_lib.bgca.backbone import Backbone
 
 # Longer rows even out better, but attention over a row costs the square of its length.
 _ROW_TOKENS = (96, 128, 160, 192)
@@ -29,6 +32,36 @@ class Example(NamedTuple):
 Row = list[Example]
 
 
+def teacher_forced_logits(backbone: Backbone, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
+    """The logits (tokens, vocabulary) for the batch's target tokens, and those tokens."""
+    model, rows = backbone.model, pack(examples)
+    start = model.config.decoder_start_token_id
+    sources, source_segments = _lay_out([[e.source for e in row] for row in rows])
+    shifted, target_segments = _lay_out([[[start, *e.target[:-1]] for e in row] for row in rows])
+    targets = torch.tensor([token for row in rows for e in row for token in e.target])
+
+    def send(tensor: Tensor) -> Tensor:
+        return tensor.to(model.device)
+
+    # One look-up for both sides, since each costs a gradient as large as the whole matrix.
+    vectors = functional.embedding(send(torch.cat([sources, shifted], dim=1)), backbone.embeddings)
+    memory = model.get_encoder()(
+        inputs_embeds=vectors[:, : sources.shape[1]],
+        attention_mask=send(_same_segment(source_segments, source_segments)),
+    ).last_hidden_state  # (rows, source length, width)
+    states = model.get_decoder()(
+        inputs_embeds=vectors[:, sources.shape[1] :],
+        attention_mask=send(_same_segment(target_segments, target_segments).tril()),
+        encoder_hidden_states=memory,
+        encoder_attention_mask=send(_same_segment(target_segments, source_segments)),
+        use_cache=False,
+    ).last_hidden_state  # (rows, target length, width)
+
+    not_padding = send(target_segments.flatten().nonzero().flatten())
+    states = backbone.scaled(states.flatten(0, 1)[not_padding])  # (tokens, width)
+    return functional.linear(states, backbone.output_embeddings), send(targets)
+
+
 def pack(examples: Sequence[Example]) -> list[Row]:
     """Try a few numbers of rows, and take the cheapest arrangement."""
     tokens = sum(len(source) + len(target) for source, target in examples)
@@ -36,7 +69,7 @@ def pack(examples: Sequence[Example]) -> list[Row]:
     return min((_deal(examples, count) for count in counts), key=_cost)
 
 
-def lay_out(rows: Sequence[Sequence[list[int]]]) -> tuple[Tensor, Tensor]:
+def _lay_out(rows: Sequence[Sequence[list[int]]]) -> tuple[Tensor, Tensor]:
     """Join each row's sequences into tokens and segment numbers, both (rows, length)."""
     tokens = [[token for sequence in row for token in sequence] for row in rows]
     segments = [[n for n, sequence in enumerate(row, 1) for _ in sequence] for row in rows]
@@ -48,7 +81,7 @@ def pad(rows: Sequence[Sequence[int]], filler: int = 0) -> Tensor:
     return torch.tensor([[*row, *[filler] * (width - len(row))] for row in rows])
 
 
-def same_segment(queries: Tensor, keys: Tensor) -> Tensor:
+def _same_segment(queries: Tensor, keys: Tensor) -> Tensor:
     """The attention mask (rows, 1, queries, keys) for two sets of segment numbers."""
     return queries[:, None, :, None] == keys[:, None, None, :]
 

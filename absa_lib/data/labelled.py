@@ -7,17 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from absa_lib.data import tables
-from absa_lib.data.columns import Layout
-from absa_lib.data.formats import towe_tsv
-from absa_lib.data.formats.annotated import Annotated, Annotation
-from absa_lib.data.formats.corrected import parse_prediction, read_prediction_table
-from absa_lib.data.formats.entire_space import parse_aspect_row
-from absa_lib.data.formats.semeval import read_semeval
-from absa_lib.data.formats.word_lines import LABELLED_LINE, parse_word_line
+from absa_lib.data import formats, tables
+from absa_lib.data.corrected import parse_prediction, read_prediction_table
+from absa_lib.data.formats import Annotated, Annotation
 from absa_lib.data.lines import first_line, json_object, parse_lines
-from absa_lib.errors import AbsaError
-from absa_lib.schema import TASKS, Mention, Sentence, Sentiment, Task
+from absa_lib.data.tables import Layout
+from absa_lib.schema import TASKS, AbsaError, Mention, Sentence, Sentiment, Task
 
 log = logging.getLogger(__name__)
 
@@ -48,9 +43,9 @@ def read_labelled(path: Path, task: Task, layout: Layout, or_simpler: bool = Fal
 def read_annotated(path: Path, layout: Layout) -> Iterator[Annotated]:
     first = "" if path.suffix.lower() == ".xlsx" else first_line(path, layout.encoding)
     if first.startswith(_XML_STARTS):
-        return read_semeval(path, layout.encoding)
-    if towe_tsv.is_header(first):
-        return towe_tsv.read_towe_tsv(path, layout.encoding)
+        return formats.read_semeval(path, layout.encoding)
+    if formats.is_towe_header(first):
+        return formats.read_towe_tsv(path, layout.encoding)
     if path.suffix.lower() in tables.SUFFIXES:
         return read_prediction_table(path, layout)
     return parse_lines(path, _parse_line, layout.encoding)
@@ -58,7 +53,7 @@ def read_annotated(path: Path, layout: Layout) -> Iterator[Annotated]:
 
 def begins_with_labels(path: Path, encoding: str | None) -> bool:
     first = first_line(path, encoding)
-    return first.startswith((*_XML_STARTS, '{"')) or bool(LABELLED_LINE.search(first))
+    return first.startswith((*_XML_STARTS, '{"')) or bool(formats.LABELLED_LINE.search(first))
 
 
 def _parse_line(line: str) -> Annotated:
@@ -66,9 +61,9 @@ def _parse_line(line: str) -> Annotated:
         row = json_object(line)
         if "words" not in row or "text" in row:
             return parse_prediction(row)
-        annotated = parse_aspect_row(row)
+        annotated = formats.parse_aspect_row(row)
     else:
-        annotated = parse_word_line(line)
+        annotated = formats.parse_word_line(line)
     if not annotated.sentence.offsets:
         raise ValueError("the sentence is empty")
     return annotated

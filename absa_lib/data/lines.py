@@ -1,19 +1,35 @@
-"""Reading a file a line at a time, so that every error names its file and line."""
+"""Reading a text file a line at a time, so that every error names its file and line."""
 
+import codecs
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
-from absa_lib.errors import AbsaError
-from absa_lib.files import ENCODING_ADVICE, open_text
+from absa_lib.schema import AbsaError
 
 Record = TypeVar("Record")
 
 MAX_TEXT = 1_000_000  # characters in one review
 MAX_LINE = 50_000_000  # room for the longest review's prediction
+ENCODING_ADVICE = "save it as UTF-8, or give --encoding, such as cp1252 (Excel's CSV) or utf-16"
+
+
+@contextmanager
+def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
+    """UTF-8 unless told, with or without a byte-order mark. Line ends stay as they are."""
+    try:
+        name = codecs.lookup(encoding or "utf-8").name
+        file = path.open(encoding="utf-8-sig" if name == "utf-8" else name, newline="")
+    except LookupError:
+        raise AbsaError(f"unknown encoding {encoding!r}: try utf-8, cp1252 or utf-16") from None
+    try:
+        with file:
+            yield file
+    except UnicodeError:
+        raise AbsaError(f"{path} is not {name} text: {ENCODING_ADVICE}") from None
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:

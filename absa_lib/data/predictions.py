@@ -1,17 +1,34 @@
-"""What users get back: a prediction for each review."""
+"""A prediction for each review, and writing them so that a killed run resumes."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
+import csv
+import filecmp
+import glob
+import json
+import logging
+import re
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from itertools import count
+from pathlib import Path
 from typing import NotRequired, TypedDict
 
-from tqdm import tqdm
+from filelock import Timeout
 
-from absa_lib.data.reviews import Review
-from absa_lib.schema import Mention, Sentence, Sentiment, Span, Task
+from absa_lib.engine.files import locked, may_replace, replacing
+from absa_lib.schema import AbsaError, Mention, Sentence, Sentiment, Span, Task
 
-# Enough to sort into even batches, yet memory stays flat and a kill costs only seconds.
-_CHUNK_CHARACTERS = 100_000
-_CHUNK_ROWS = 2048
+log = logging.getLogger(__name__)
+
+_COLUMNS = (
+    "row,id,text,aspect,aspect_start,aspect_end,"
+    "opinion,opinion_start,opinion_end,sentiment,confidence"
+)
+# How a file begins if it was written here, and may therefore be replaced.
+_SIGNATURES = {".jsonl": rb'{"row": 0, ', ".csv": _COLUMNS.encode("utf-8-sig")}
+_LONG_TEXT = 32_000  # what a spreadsheet's cell holds. On every tuple's line it could be gigabytes
+_JOB_DIGITS = 12
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
 class Term(TypedDict):
@@ -35,39 +52,138 @@ class Prediction(TypedDict):
     note: NotRequired[str]
 
 
-def in_chunks(
-    reviews: Iterable[Review], total: int | None, first_row: int
-) -> Iterator[list[tuple[int, Review]]]:
-    """Numbered reviews, from ``first_row`` on, with a progress bar."""
-    chunk, characters = [], 0
-    with tqdm(desc="predicting", total=total, initial=first_row, unit=" rows", delay=2) as bar:
-        for row, review in islice(enumerate(reviews), first_row, None):
-            chunk.append((row, review))
-            characters += len(review.text)
-            if characters >= _CHUNK_CHARACTERS or len(chunk) == _CHUNK_ROWS:
-                yield chunk
-                bar.update(len(chunk))
-                chunk, characters = [], 0
-        yield chunk
-        bar.update(len(chunk))
+def describe(
+    review: Sentence, mention: Mention, confidence: float | None, task: Task
+) -> PredictedTuple:
+    """A tuple as users get it, with its terms cut from their own text."""
 
+    def term(words: Span) -> Term:
+        start, end = review.characters(words)
+        return {"text": review.text[start:end], "start": start, "end": end}
 
-def prediction_for(row: int, review: Review, tuples: list[PredictedTuple]) -> Prediction:
-    if review.id is None:
-        return {"row": row, "text": review.text, "tuples": tuples}
-    return {"row": row, "id": review.id, "text": review.text, "tuples": tuples}
-
-
-def describe_term(sentence: Sentence, words: Span) -> Term:
-    start, end = sentence.characters(words)
-    return {"text": sentence.text[start:end], "start": start, "end": end}
-
-
-def describe(sentence: Sentence, mention: Mention, confidence: float, task: Task) -> PredictedTuple:
-    described: PredictedTuple = {"aspect": describe_term(sentence, mention.aspect)}
+    described: PredictedTuple = {"aspect": term(mention.aspect)}
     if task.has_opinion:
-        described["opinion"] = mention.opinion and describe_term(sentence, mention.opinion)
+        described["opinion"] = mention.opinion and term(mention.opinion)
     if mention.sentiment:
         described["sentiment"] = mention.sentiment
-    described["confidence"] = round(confidence, 4)
+    if confidence is not None:
+        described["confidence"] = round(confidence, 4)
     return described
+
+
+def as_json(prediction: Prediction) -> str:
+    return json.dumps(prediction, default=str)
+
+
+def check_output(path: Path) -> None:
+    signature = _SIGNATURES.get(path.suffix.lower())
+    if signature is None:
+        raise AbsaError(f"{path}: predictions are written as .jsonl or .csv")
+    if not may_replace(path, signature):
+        raise AbsaError(f"{path} exists and holds no predictions: choose another --out")
+
+
+def save_predictions(
+    predict_from: Callable[[int], Iterable[Prediction]],
+    path: Path,
+    job: str,
+    has_notes: bool = False,
+) -> None:
+    """Rows gather in a partial file, which is deleted only once ``path`` has them all.
+
+    ``job`` is a hash of the model and the input. Only the same job takes up a partial file.
+    """
+    check_output(path)
+    partial = path.with_name(f"{path.name}.{job[:_JOB_DIGITS]}.partial")
+    with ExitStack() as held:
+        try:
+            held.enter_context(locked(path, blocking=False))
+        except Timeout:
+            raise AbsaError(
+                f"another run is writing {path}: wait, or choose another --out"
+            ) from None
+        if done := _keep_whole_rows(partial):
+            log.info("Going on after the %d rows in %s", done, partial)
+        try:
+            with partial.open("a", encoding="utf-8", newline="", buffering=1) as file:
+                file.writelines(f"{as_json(prediction)}\n" for prediction in predict_from(done))
+        except OSError as error:
+            raise AbsaError(
+                f"{partial} is unfinished ({error}): the same command resumes"
+            ) from error
+        with replacing(path) as draft:
+            if path.suffix.lower() == ".csv":
+                _convert_to_csv(partial, draft, _COLUMNS.split(",") + ["note"] * has_notes)
+            else:
+                shutil.copyfile(partial, draft)
+            _keep_if_different(path, draft)
+        any_job = "[0-9a-f]" * _JOB_DIGITS
+        for finished in path.parent.glob(f"{glob.escape(path.name)}.{any_job}.partial"):
+            finished.unlink()
+
+
+def guard(cell: str) -> str:
+    """A leading apostrophe stops a spreadsheet from running a cell as a formula.
+
+    >>> guard("=1+1"), unguard("'=1+1"), unguard(guard("'=1+1"))
+    ("'=1+1", '=1+1', "'=1+1")
+    """
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def unguard(cell: str) -> str:
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+
+
+def _keep_whole_rows(partial: Path) -> int:
+    """Cut off a line that the kill tore, and count the rest."""
+    rows = size = 0
+    with partial.open("a+b") as file:
+        file.seek(0)
+        for line in file:
+            if not (line.startswith(b'{"row": %d, ' % rows) and line.endswith(b"}\n")):
+                break
+            rows, size = rows + 1, size + len(line)
+        file.truncate(size)
+    return rows
+
+
+def _keep_if_different(path: Path, new: Path) -> None:
+    """Someone may have corrected the earlier predictions."""
+    if path.exists() and not filecmp.cmp(path, new, shallow=False):
+        names = (path.with_stem(f"{path.stem}.old{number}") for number in count(1))
+        log.info(
+            "The earlier %s is now %s", path, path.rename(next(n for n in names if not n.exists()))
+        )
+
+
+def _convert_to_csv(json_lines: Path, path: Path, columns: list[str]) -> None:
+    with (
+        json_lines.open(encoding="utf-8") as lines,
+        path.open("w", encoding="utf-8-sig", newline="") as file,  # Excel needs the mark
+    ):
+        writer = csv.DictWriter(file, columns)
+        writer.writeheader()
+        for row in (row for line in lines for row in _table_rows(json.loads(line))):
+            writer.writerow({k: guard(v) if isinstance(v, str) else v for k, v in row.items()})
+
+
+def _table_rows(prediction: Prediction) -> Iterator[dict[str, object]]:
+    """A row for each tuple, and a row with empty cells for a review that has none."""
+    review = {key: value for key, value in prediction.items() if key != "tuples"}
+    if not prediction["tuples"]:
+        yield review
+    for found in prediction["tuples"]:
+        row = dict(review)
+        for key, value in found.items():
+            if isinstance(value, dict):
+                row |= {
+                    key: value["text"],
+                    f"{key}_start": value["start"],
+                    f"{key}_end": value["end"],
+                }
+            else:
+                row[key] = value
+        yield row
+        if len(prediction["text"]) > _LONG_TEXT:
+            review["text"] = ""

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from absa_lib.data import tables
-from absa_lib.data.columns import Columns, Layout
 from absa_lib.data.labelled import begins_with_labels, read_annotated
 from absa_lib.data.lines import at_line, check_text, json_object, parse_lines
-from absa_lib.errors import AbsaError
+from absa_lib.data.tables import Columns, Layout
+from absa_lib.schema import AbsaError
 
 _KINDS = ".csv, .tsv, .xlsx, .jsonl or .txt"
 
@@ -17,7 +17,7 @@ _KINDS = ".csv, .tsv, .xlsx, .jsonl or .txt"
 class Review(NamedTuple):
     text: str
     id: object = None  # passed through unchanged
-    aspect: str = ""  # what a TOWE tagger is asked about
+    aspect: str = ""  # the given aspect, for TOWE
 
 
 def as_reviews(

@@ -1,10 +1,13 @@
-"""What a tagger is asked, the two spaces that it can be asked in, and its O/B/I answer."""
+"""TOWE's instances, the two spaces that they make, and their O/B/I tags."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
 from absa_lib.schema import Sentence, Space, Span
+from absa_lib.text import sentence_around
+
+WORDS_BEFORE, WORDS_FROM = 100, 150  # how far from an aspect's start its opinions are sought
 
 
 class Tag(IntEnum):
@@ -31,19 +34,28 @@ class Instance:
 
 def instances_in(rows: Iterable[Sentence], space: Space = "entire") -> list[Instance]:
     """Read a TOWE split, which lists a sentence once for each of its aspects."""
-    instances = [
-        Instance(
-            row.unlabelled(),
-            row.mentions[0].aspect,
-            tuple(sorted({mention.opinion for mention in row.mentions if mention.opinion})),
-        )
-        for row in rows
-    ]
+    instances = [instance_at(row.mentions[0].aspect, row) for row in rows]
     return [instance for instance in instances if instance.opinions or space == "entire"]
 
 
+def instance_at(aspect: Span, review: Sentence) -> Instance:
+    """The instance for one aspect, with its gold opinions. Its spans count from its window."""
+    window = window_around(aspect, review)
+    sentence = review.cut(window)
+    inside = Span(aspect.start - window.start, min(aspect.end, window.end) - window.start)
+    opinions = {m.opinion for m in sentence.mentions if m.opinion and m.aspect == inside}
+    return Instance(sentence.unlabelled(), inside, tuple(sorted(opinions)))
+
+
+def window_around(aspect: Span, review: Sentence) -> Span:
+    """The aspect's sentence, cut short only if BERT could not read all of it."""
+    start, end = sentence_around(aspect, review)
+    return Span(max(start, aspect.start - WORDS_BEFORE), min(end, aspect.start + WORDS_FROM))
+
+
 def to_tags(spans: Iterable[Span], length: int) -> list[Tag]:
-    """
+    """A tag for each word.
+
     >>> [tag.name[0] for tag in to_tags([Span(1, 3), Span(3, 4)], 5)]
     ['O', 'B', 'I', 'B', 'O']
     """

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from absa_lib.towe.bilstm import BiLSTM
 from absa_lib.towe.instances import Instance, Tag
-from absa_lib.towe.words import BertWords, VectorWords
+from absa_lib.towe.layers import BertWords, BiLSTM, VectorWords
 
 
 class IOG(nn.Module):

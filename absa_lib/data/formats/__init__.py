@@ -1,1 +1,0 @@
-"""The labelled formats. Each is read into ``Annotated`` rows, whatever the task."""
