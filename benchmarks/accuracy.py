@@ -11,14 +11,12 @@ from functools import partial
 
 import absa_lib
 from absa_lib.bgca.backbone import Backbone
-from absa_lib.bgca.extractor import Extractor
-from absa_lib.bgca.linearize import parse
-from absa_lib.bgca.pipeline import Pipeline
-from absa_lib.bgca.text_to_label import text_to_label_example
+from absa_lib.bgca.labels import parse
+from absa_lib.bgca.method import text_to_label_example
+from absa_lib.engine.trainer import Trainer
 from absa_lib.metrics import score
-from absa_lib.schema import TASKS, Label, Sentence
+from absa_lib.schema import TASKS, Extractor, Label, Sentence
 from absa_lib.settings import choose_settings
-from absa_lib.training import Trainer
 from benchmarks import stock
 from benchmarks.reporting import new_parser, report
 

@@ -8,10 +8,9 @@ from typing import TypeVar
 import torch
 
 from absa_lib.bgca.backbone import Backbone
-from absa_lib.bgca.extractor import Extractor
-from absa_lib.bgca.label_to_text import write_sentences
-from absa_lib.bgca.linearize import Symbol
-from absa_lib.schema import TASKS, Decoder, Sentence
+from absa_lib.bgca.labels import Symbol
+from absa_lib.schema import TASKS, Extractor, Sentence
+from absa_lib.settings import Decoder
 from benchmarks import stock
 from benchmarks.race import Lap
 

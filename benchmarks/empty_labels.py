@@ -9,11 +9,8 @@ from collections import Counter
 from typing import Any
 
 import absa_lib
-from absa_lib.bgca.filtering import funnel
-from absa_lib.bgca.pipeline import Pipeline
 from absa_lib.evaluation import assess
-from absa_lib.schema import EmptyLabels
-from absa_lib.settings import EMPTY_LABELS, choose_settings
+from absa_lib.settings import EMPTY_LABELS, EmptyLabels, choose_settings
 from benchmarks.reporting import new_parser, report
 
 SOURCE, TARGET = "laptop14-e", "rest14-e"

@@ -7,7 +7,7 @@ from string import ascii_letters, digits
 
 from transformers import T5Config, T5ForConditionalGeneration, T5Tokenizer, set_seed
 
-from absa_lib.bgca.linearize import Tag
+from absa_lib.bgca.labels import Tag
 
 T5_BASE = {"d_model": 768, "d_ff": 3072, "num_layers": 12, "num_heads": 12, "vocab_size": 32128}
 _SPARE_ROWS = 28  # as the real T5 has

@@ -11,11 +11,10 @@ from pathlib import Path
 
 import absa_lib
 from absa_lib.data.reviews import read_reviews
-from absa_lib.intervals import paired_gain
-from absa_lib.metrics import score, score_each
+from absa_lib.metrics import paired_gain, score, score_each
 from absa_lib.model import Model
 from absa_lib.schema import Label
-from absa_lib.sentences import split_review
+from absa_lib.text import split_review
 from benchmarks.reporting import new_parser, report
 
 SOURCE = "laptop14-e"

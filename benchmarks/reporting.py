@@ -5,9 +5,9 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from absa_lib.experiments.provenance import provenance
-from absa_lib.files import write_json
-from absa_lib.hardware import choose_hardware
+from absa_lib.engine.files import write_json
+from absa_lib.engine.hardware import choose_hardware
+from absa_lib.experiments.runs import provenance
 
 
 def new_parser(description: str | None) -> argparse.ArgumentParser:

@@ -12,8 +12,8 @@ from pathlib import Path
 import absa_lib
 from absa_lib.bgca.packing import Example
 from absa_lib.data.reviews import Review
-from absa_lib.hardware import choose_hardware
-from absa_lib.pretrained import find_backbone
+from absa_lib.engine.hardware import choose_hardware
+from absa_lib.engine.pretrained import find_backbone
 from benchmarks import trainers
 from benchmarks.race import Contender, Lap, race
 from benchmarks.reporting import new_parser, report

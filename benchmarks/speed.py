@@ -15,15 +15,13 @@ from pathlib import Path
 
 import absa_lib
 from absa_lib.bgca.backbone import Backbone
-from absa_lib.bgca.label_to_text import label_to_text_examples
-from absa_lib.bgca.linearize import linearize
+from absa_lib.bgca.labels import linearize
+from absa_lib.bgca.method import text_to_label_example
 from absa_lib.bgca.packing import Example
-from absa_lib.bgca.pipeline import Pipeline
-from absa_lib.bgca.text_to_label import text_to_label_example
-from absa_lib.experiments.provenance import provenance
-from absa_lib.files import write_json
-from absa_lib.hardware import choose_hardware
-from absa_lib.pretrained import find_backbone
+from absa_lib.engine.files import write_json
+from absa_lib.engine.hardware import choose_hardware
+from absa_lib.engine.pretrained import find_backbone
+from absa_lib.experiments.runs import provenance
 from absa_lib.schema import Corpus
 from absa_lib.settings import choose_settings
 from benchmarks import decoders, trainers

@@ -10,12 +10,12 @@ from typing import Any
 import torch
 import transformers
 
-from absa_lib.allocator import keeping_freed_memory
 from absa_lib.bgca.backbone import Backbone
-from absa_lib.bgca.loss import sequence_loss
+from absa_lib.bgca.method import sequence_loss
 from absa_lib.bgca.packing import Example
-from absa_lib.hardware import Hardware, without_cudnn_attention
-from absa_lib.training import Schedule, Trainer
+from absa_lib.engine.hardware import Hardware, without_cudnn_attention
+from absa_lib.engine.trainer import Trainer
+from absa_lib.settings import Schedule
 from benchmarks.race import Lap
 from benchmarks.stock import load_stock, padded_loss
 

@@ -10,9 +10,9 @@ from torch.profiler import ProfilerActivity, profile
 
 import absa_lib
 from absa_lib.bgca.backbone import Backbone
-from absa_lib.bgca.text_to_label import text_to_label_example
-from absa_lib.hardware import Hardware
-from absa_lib.pretrained import find_backbone
+from absa_lib.bgca.method import text_to_label_example
+from absa_lib.engine.hardware import Hardware
+from absa_lib.engine.pretrained import find_backbone
 from benchmarks import trainers
 from benchmarks.race import Contender
 from benchmarks.reporting import new_parser, report

@@ -10,10 +10,11 @@ from hypothesis import settings
 
 import absa_lib
 from absa_lib.bgca.backbone import Backbone
-from absa_lib.bgca.linearize import Tag
+from absa_lib.bgca.labels import Tag
 from absa_lib.cli import main
-from absa_lib.data.benchmarks import CHECKSUMS, fetch
-from absa_lib.pretrained import find_backbone
+from absa_lib.data.corpora import CHECKSUMS, fetch
+from absa_lib.engine.hardware import Hardware
+from absa_lib.engine.pretrained import find_backbone
 from benchmarks.random_t5 import save_random_t5
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -69,7 +70,7 @@ def tiny_t5(tmp_path_factory, toy_source):
 @pytest.fixture(scope="session")
 def random_backbone(tiny_t5):
     """Random, but for one thing: [none] never beats every opening tag, so it writes tuples."""
-    backbone = Backbone.load(Path(tiny_t5), "cpu")
+    backbone = Backbone.load(Path(tiny_t5), Hardware("cpu", "fp32"))
     rows, ids = backbone.embeddings.data, backbone.vocabulary.tag_ids
     rows[ids[Tag.ASPECT]] = rows[ids[Tag.NONE]] = rows[ids[Tag.POSITIVE]]
     return backbone
@@ -77,7 +78,7 @@ def random_backbone(tiny_t5):
 
 @pytest.fixture(scope="session")
 def t5_vocabulary():
-    return Backbone.load(find_backbone("t5-small").folder, "cpu").vocabulary
+    return Backbone.load(find_backbone("t5-small").folder, Hardware("cpu", "fp32")).vocabulary
 
 
 @pytest.fixture(scope="session")

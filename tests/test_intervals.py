@@ -2,8 +2,7 @@ import random
 
 import pytest
 
-from absa_lib.intervals import paired_gain
-from absa_lib.metrics import Score
+from absa_lib.metrics import Score, paired_gain
 
 RIGHT, WRONG = Score(1, 1, 1), Score(0, 1, 1)
 

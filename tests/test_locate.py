@@ -1,7 +1,7 @@
 import absa_lib
-from absa_lib.data.benchmarks import OPINION_DOMAINS
-from absa_lib.locate import locate
+from absa_lib.data.corpora import OPINION_DOMAINS
 from absa_lib.schema import Label, Mention, Span
+from absa_lib.text import locate
 
 WORDS = ("food", "was", "cold", ",", "later", "good", "food")
 

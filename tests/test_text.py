@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from absa_lib.sentences import split_sentences
-from absa_lib.text import join_words, split_words
+from absa_lib.text import join_words, split_sentences, split_words
 
 
 @pytest.mark.parametrize(

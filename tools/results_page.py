@@ -8,21 +8,28 @@ from statistics import mean
 
 from jinja2 import StrictUndefined, Template
 
-from absa_lib.data.benchmarks import ENTIRE_SPACE_DOMAINS
-from absa_lib.experiments.bgca_tables import (
+from absa_lib.data.corpora import ENTIRE_SPACE_DOMAINS
+from absa_lib.experiments.records import (
+    Record,
+    cell_of,
+    grouped,
+    has_own_decoder,
+    read_records,
+    setup_of,
+    with_spread,
+)
+from absa_lib.experiments.tables import (
     BGCA_TABLES,
     FIGURE_2_METHODS,
     PUBLISHED,
     PUBLISHED_ABLATIONS,
     PUBLISHED_ACCURACY,
     Cell,
+    Spaces,
+    published_f1,
 )
-from absa_lib.experiments.grouping import cell_of, grouped, has_own_decoder, setup_of, with_spread
-from absa_lib.experiments.records import Record, read_records
-from absa_lib.experiments.towe_tables import Spaces, published_f1
 from absa_lib.metrics import Share
 from absa_lib.schema import SPACES, TASKS, TOWE
-from absa_lib.tagger_settings import MODELS
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "book" / "results.md"

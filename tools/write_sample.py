@@ -4,11 +4,10 @@ import json
 
 import numpy as np
 
-from absa_lib.data.catalogue import SAMPLES, load_corpus
+from absa_lib.data.corpora import SAMPLES, load_corpus
 from absa_lib.schema import TOWE
-from absa_lib.tagger_settings import SPACY_PIPELINE
-from absa_lib.towe.syntax import SAMPLE_PARSES, SpacyParser
-from absa_lib.towe.vectors import SAMPLE_VECTORS, SpacyVectors
+from absa_lib.settings import SPACY_PIPELINE
+from absa_lib.towe.resources import SAMPLE_PARSES, SAMPLE_VECTORS, SpacyParser, SpacyVectors
 
 
 def sample_sentences() -> list[tuple[str, ...]]:

@@ -5,10 +5,10 @@ import torch
 
 from absa_lib import AbsaError
 from absa_lib.bgca.backbone import Backbone
-from absa_lib.bgca.linearize import Tag
-from absa_lib.bgca.loss import sequence_loss
+from absa_lib.bgca.labels import Tag
+from absa_lib.bgca.method import sequence_loss
 from absa_lib.bgca.packing import Example
-from absa_lib.pretrained import find_backbone
+from absa_lib.engine.pretrained import find_backbone
 from benchmarks.stock import padded_loss
 
 

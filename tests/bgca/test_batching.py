@@ -3,7 +3,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from absa_lib.bgca.batching import BATCH_TOKENS, in_batches
+from absa_lib.bgca.decoding import BATCH_TOKENS, in_batches
 
 
 @pytest.mark.usefixtures("two_threads")

@@ -7,11 +7,10 @@ from hypothesis import strategies as st
 
 import absa_lib
 from absa_lib.bgca.backbone import Backbone
-from absa_lib.bgca.decoding import TokenSet, greedy
-from absa_lib.bgca.extractor import Extractor
-from absa_lib.bgca.grammar import SpanGrammar
-from absa_lib.hardware import choose_hardware
-from absa_lib.schema import TASKS
+from absa_lib.bgca.constraints import SpanGrammar, TokenSet
+from absa_lib.bgca.decoding import greedy
+from absa_lib.engine.hardware import choose_hardware
+from absa_lib.schema import TASKS, Extractor
 from absa_lib.text import join_words
 
 LIMIT = 12

@@ -5,9 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import absa_lib
-from absa_lib.bgca.extractor import Extractor
-from absa_lib.bgca.windows import OVERLAP_TOKENS, WINDOW_TOKENS, split_windows
-from absa_lib.schema import TASKS, Label, Mention, Span
+from absa_lib.bgca.t5 import OVERLAP_TOKENS, WINDOW_TOKENS, split_windows
+from absa_lib.schema import TASKS, Extractor, Label, Mention, Span
 from absa_lib.settings import DECODERS
 from absa_lib.text import join_words, split_words
 

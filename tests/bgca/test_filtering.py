@@ -1,6 +1,6 @@
 import pytest
 
-from absa_lib.bgca.filtering import Pair, check_prediction, check_terms, funnel
+from absa_lib.bgca.method import Pair, check_prediction, check_terms
 from absa_lib.schema import Label
 
 SOUP = Label("soup", "cold", "negative")

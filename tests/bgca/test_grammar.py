@@ -6,10 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import absa_lib
-from absa_lib.bgca.grammar import SpanGrammar
-from absa_lib.bgca.linearize import Tag, linearize
-from absa_lib.data.benchmarks import ASPECT_DOMAINS, OPINION_DOMAINS
-from absa_lib.data.catalogue import SAMPLES
+from absa_lib.bgca.constraints import SpanGrammar
+from absa_lib.bgca.labels import Tag, linearize
+from absa_lib.data.corpora import ASPECT_DOMAINS, OPINION_DOMAINS, SAMPLES
 from absa_lib.schema import TASKS, Label, Span
 from absa_lib.text import join_words, split_words
 

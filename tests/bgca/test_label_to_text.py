@@ -1,7 +1,7 @@
 import random
 
-from absa_lib.bgca.label_to_text import prompt, write_sentences
-from absa_lib.bgca.linearize import Tag
+from absa_lib.bgca.labels import Tag
+from absa_lib.bgca.method import prompt
 from absa_lib.schema import TASKS, Label
 from absa_lib.text import split_words
 

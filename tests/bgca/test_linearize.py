@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from absa_lib.bgca.linearize import Tag, linearize, parse, show
+from absa_lib.bgca.labels import Tag, linearize, parse, show
 from absa_lib.schema import TASKS, Label
 
 words = st.sampled_from(["<pos>", "<opinion>", "[none]", "n't"]) | st.from_regex(r"\A\S{1,6}\Z")

@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 
 import absa_lib
 from absa_lib.bgca.backbone import Backbone
-from absa_lib.bgca.loss import sequence_loss
+from absa_lib.bgca.method import sequence_loss, text_to_label_example
 from absa_lib.bgca.packing import Example, pack
-from absa_lib.bgca.text_to_label import text_to_label_example
-from absa_lib.hardware import Hardware, choose_hardware
+from absa_lib.engine.hardware import Hardware, choose_hardware
 from benchmarks.stock import padded_loss
 
 tokens = st.lists(st.integers(1, 200), min_size=1, max_size=40)

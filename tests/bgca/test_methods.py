@@ -5,15 +5,10 @@ from hypothesis import strategies as st
 
 import absa_lib
 from absa_lib import AbsaError
-from absa_lib.bgca import gas
-from absa_lib.bgca.ablations import count_updates
-from absa_lib.bgca.methods import extractor_of, last_stage
-from absa_lib.bgca.pipeline import Pipeline
-from absa_lib.bgca.span_corruption import corrupt
+from absa_lib.bgca.baselines import corrupt, gas
+from absa_lib.engine.stages import lineage
 from absa_lib.schema import TASKS, Label
 from absa_lib.settings import choose_settings
-from absa_lib.store import lineage
-from absa_lib.training import read_history
 
 
 @pytest.fixture(scope="module")

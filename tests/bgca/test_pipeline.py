@@ -6,11 +6,10 @@ import pytest
 
 import absa_lib
 from absa_lib import AbsaError
-from absa_lib.bgca.pipeline import Pipeline
 from absa_lib.cli import main
+from absa_lib.engine.stages import lineage
 from absa_lib.schema import TASKS
 from absa_lib.settings import choose_settings
-from absa_lib.store import lineage
 from absa_lib.text import join_words, split_words
 
 

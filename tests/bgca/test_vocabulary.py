@@ -1,6 +1,6 @@
 import pytest
 
-from absa_lib.bgca.linearize import Tag
+from absa_lib.bgca.labels import Tag
 
 
 @pytest.mark.parametrize(

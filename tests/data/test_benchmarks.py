@@ -7,7 +7,7 @@ import pytest
 
 import absa_lib
 from absa_lib import AbsaError
-from absa_lib.data import benchmarks as catalogue
+from absa_lib.data import corpora
 
 # Table 2 of the paper (train, dev, test), and then the tuples in the test file.
 ASPECT_COUNTS = {
@@ -65,8 +65,8 @@ def server(tmp_path, monkeypatch, empty_cache):
     threading.Thread(target=httpd.serve_forever, args=[0.01], daemon=True).start()
     monkeypatch.delenv("ABSA_DATA_DIR", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setitem(catalogue.BASE_URLS, "bgca", f"http://127.0.0.1:{httpd.server_port}/")
-    monkeypatch.setitem(catalogue.CHECKSUMS, "bgca/file.txt", hashlib.sha256(CONTENT).hexdigest())
+    monkeypatch.setitem(corpora.BASE_URLS, "bgca", f"http://127.0.0.1:{httpd.server_port}/")
+    monkeypatch.setitem(corpora.CHECKSUMS, "bgca/file.txt", hashlib.sha256(CONTENT).hexdigest())
     yield httpd
     stop(httpd)
 
@@ -77,29 +77,29 @@ def stop(httpd):
 
 
 def test_a_file_is_downloaded_once(server):
-    assert catalogue.fetch("bgca/file.txt").read_bytes() == CONTENT
+    assert corpora.fetch("bgca/file.txt").read_bytes() == CONTENT
     stop(server)
-    assert catalogue.fetch("bgca/file.txt").read_bytes() == CONTENT
+    assert corpora.fetch("bgca/file.txt").read_bytes() == CONTENT
 
 
 def test_a_changed_download_is_not_kept(server, tmp_path, empty_cache):
     (tmp_path / "file.txt").write_text("something else")
     with pytest.raises(AbsaError, match="wrong SHA-256"):
-        catalogue.fetch("bgca/file.txt")
+        corpora.fetch("bgca/file.txt")
     assert not list(empty_cache.rglob("file.txt"))
 
 
 def test_without_a_network_the_message_gives_the_way_out(server, tmp_path, monkeypatch):
     stop(server)
     with pytest.raises(AbsaError, match=r"FOLDER/bgca/file\.txt and set ABSA_DATA_DIR=FOLDER"):
-        catalogue.fetch("bgca/file.txt")
+        corpora.fetch("bgca/file.txt")
 
     monkeypatch.setenv("ABSA_DATA_DIR", str(tmp_path))
     with pytest.raises(AbsaError, match="is missing"):
-        catalogue.fetch("bgca/file.txt")
+        corpora.fetch("bgca/file.txt")
     (tmp_path / "bgca").mkdir()
     offline = (tmp_path / "file.txt").rename(tmp_path / "bgca" / "file.txt")
-    assert catalogue.fetch("bgca/file.txt") == offline
+    assert corpora.fetch("bgca/file.txt") == offline
     offline.write_text("something else")
     with pytest.raises(AbsaError, match="wrong SHA-256"):
-        catalogue.fetch("bgca/file.txt")
+        corpora.fetch("bgca/file.txt")

@@ -7,7 +7,7 @@ import pytest
 
 import absa_lib
 from absa_lib import AbsaError
-from absa_lib.data.prediction_files import save_predictions
+from absa_lib.data.predictions import save_predictions
 from absa_lib.data.splits import sentences_to_learn
 
 

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from absa_lib import AbsaError
-from absa_lib.data.prediction_files import save_predictions
+from absa_lib.data.predictions import save_predictions
 
 FOUND = {"aspect": {"text": "=1", "start": 0, "end": 2}, "opinion": None, "confidence": 0.5}
 PREDICTIONS = [

@@ -2,9 +2,9 @@ import pytest
 from openpyxl import Workbook
 
 from absa_lib import AbsaError
-from absa_lib.data.columns import Layout
 from absa_lib.data.lines import MAX_TEXT
 from absa_lib.data.reviews import Review, read_reviews
+from absa_lib.data.tables import Layout
 
 CLEAN = [Review("Hot,\nloud", "007"), Review("", "008"), Review("None", "009")]
 

@@ -3,8 +3,7 @@ from collections import Counter
 import pytest
 
 import absa_lib
-from absa_lib.data.benchmarks import ASPECT_DOMAINS, OPINION_DOMAINS
-from absa_lib.data.catalogue import SAMPLES
+from absa_lib.data.corpora import ASPECT_DOMAINS, OPINION_DOMAINS, SAMPLES
 
 
 def sentences(name, task):

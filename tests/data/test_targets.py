@@ -1,4 +1,4 @@
-from absa_lib.data.targets import sample_sentences
+from absa_lib.data.splits import sample_sentences
 
 
 def test_the_sample_is_bounded_distinct_and_spread_over_the_file_in_any_order():

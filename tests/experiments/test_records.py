@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from absa_lib.experiments.recorded import SCORES
 from absa_lib.experiments.records import (
     all_scores,
     read_record,
@@ -11,7 +10,6 @@ from absa_lib.experiments.records import (
     record_paths,
     rescore,
 )
-from absa_lib.experiments.summarise import summarise
 
 RESULTS = Path(__file__).parents[2] / "results"
 

@@ -7,17 +7,9 @@ from functools import partial
 import psutil
 import pytest
 
-from absa_lib.experiments import cluster
-from absa_lib.experiments.bgca_tables import (
-    BGCA_TABLES,
-    PUBLISHED,
-    PUBLISHED_ABLATIONS,
-    Cell,
-    Table,
-)
+from absa_lib.engine.stages import stages_dir
 from absa_lib.experiments.records import read_records, rescore
-from absa_lib.experiments.request import Request
-from absa_lib.store import stages_dir
+from absa_lib.experiments.tables import BGCA_TABLES, PUBLISHED, PUBLISHED_ABLATIONS, Cell, Table
 
 CELL = Cell("uabsa", "sample-gadgets:dev", "sample-restaurants:dev")
 

@@ -1,13 +1,9 @@
 import pytest
 
-from absa_lib.experiments.gains import table_gain
-from absa_lib.experiments.records import read_records, rescore, write_record
-from absa_lib.experiments.towe_runs import TaggerRun
-from absa_lib.experiments.towe_tables import published_gain
+from absa_lib.experiments.records import read_records, rescore, table_gain, write_record
+from absa_lib.experiments.tables import published_gain
 from absa_lib.metrics import Score
 from absa_lib.schema import SPACES
-from absa_lib.tagger_settings import choose_tagger_settings
-from absa_lib.towe.bias import f1_at_share
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,6 @@ from transformers import BertConfig, BertModel, BertTokenizer
 
 import absa_lib
 from absa_lib.towe.instances import instances_in
-from absa_lib.towe.networks import Blueprint
 
 ASPECTS, OPINIONS = ("screen", "fan", "food", "price"), ("great", "slow", "loud")
 WORDS = (*ASPECTS, *OPINIONS, "the", "is", "and", "here", ".")

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 import absa_lib
 from absa_lib import AbsaError
 from absa_lib.schema import Span
-from absa_lib.towe.asking import find_instances
 from absa_lib.towe.instances import instances_in, to_spans, to_tags
 
 

@@ -6,12 +6,11 @@ from torch.nn.functional import leaky_relu
 from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 from absa_lib.schema import Span
-from absa_lib.tagger_settings import MODELS
 from absa_lib.text import join_words
-from absa_lib.towe.bilstm import BiLSTM
-from absa_lib.towe.graph_layer import HEADS, Edges, GraphLayer
+from absa_lib.towe.argcn import HEADS, RELATIONS, Edges, GraphLayer, graph
 from absa_lib.towe.instances import Instance
-from absa_lib.towe.syntax import RELATIONS, Arc, graph
+from absa_lib.towe.layers import BiLSTM
+from absa_lib.towe.resources import Arc
 from absa_lib.towe.tagger import Tagger
 
 

@@ -9,7 +9,6 @@ import absa_lib
 from absa_lib import AbsaError
 from absa_lib.cli import main
 from absa_lib.schema import TOWE, Corpus
-from absa_lib.tagger_settings import MODELS, choose_tagger_settings
 
 TEXT = "The fan is loud and the screen is here."
 

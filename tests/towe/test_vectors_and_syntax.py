@@ -2,10 +2,8 @@ import numpy as np
 import pytest
 
 from absa_lib import AbsaError
-from absa_lib.towe import syntax, vectors
-from absa_lib.towe.sample import sample_sentences
-from absa_lib.towe.syntax import load_parser
-from absa_lib.towe.vectors import load_vectors
+from absa_lib.data.splits import sample_sentences
+from absa_lib.towe.resources import load_parser, load_vectors
 
 
 def test_a_glove_file_is_read_by_word_and_an_unknown_word_keeps_its_vector(tmp_path):

@@ -2,8 +2,6 @@ import html
 import re
 from dataclasses import replace
 
-from absa_lib.display.highlight import highlight, readings
-from absa_lib.display.markup import source_of, table
 from absa_lib.metrics import score
 from absa_lib.schema import Mention, Span
 from absa_lib.text import split_words

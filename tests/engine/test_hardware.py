@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from absa_lib import AbsaError
-from absa_lib.hardware import Hardware, choose_hardware
+from absa_lib.engine.hardware import Hardware, choose_hardware
 
 
 @pytest.mark.parametrize(

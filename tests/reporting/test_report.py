@@ -4,9 +4,9 @@ from collections import Counter
 import pytest
 
 import absa_lib
+from absa_book.markup import framed
 from absa_lib import AbsaError
-from absa_lib.display.markup import framed
-from absa_lib.display.report.variants import merge_variants
+from absa_lib.reporting.contents import merge_variants
 
 MARKUP = "</script><img src=x onerror=alert(1)><!-- {{ 7*7 }}"
 REVIEWS = [

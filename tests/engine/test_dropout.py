@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from absa_lib.dropout import QuickDropout
+from absa_lib.engine.hardware import QuickDropout
 
 
 def test_it_drops_at_the_stated_rate_and_keeps_the_mean():

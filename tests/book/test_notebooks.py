@@ -14,10 +14,10 @@ from types import SimpleNamespace
 import nbformat
 import pytest
 
-from absa_lib import AbsaError, colab, notebook
-from absa_lib.experiments.bgca_tables import BGCA_TABLES, Cell, Table
+from absa_lib import AbsaError
+from absa_lib.engine.files import cache_dir
 from absa_lib.experiments.records import read_records
-from absa_lib.store import cache_dir
+from absa_lib.experiments.tables import BGCA_TABLES, Cell, Table
 from tools.run_notebooks import run
 from tools.stamp_address import read_address, stamp
 

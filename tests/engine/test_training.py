@@ -2,8 +2,9 @@ import pytest
 import torch
 
 from absa_lib import AbsaError
-from absa_lib.hardware import Hardware
-from absa_lib.training import Schedule, Trainer
+from absa_lib.engine.hardware import Hardware
+from absa_lib.engine.trainer import Trainer
+from absa_lib.settings import Schedule
 
 EXAMPLES = [float(number) for number in range(8)]
 

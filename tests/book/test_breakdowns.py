@@ -1,7 +1,6 @@
 from dataclasses import replace
 
-from absa_lib import breakdowns
-from absa_lib.data.formats.word_lines import parse_word_line
+from absa_lib.data.formats import parse_word_line
 from absa_lib.schema import Label, Mention
 
 

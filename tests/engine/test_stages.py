@@ -4,12 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from absa_lib import store
-
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
 STAGE = """
-from absa_lib.files import read_json, write_json
+from absa_lib.engine.files import read_json
+from absa_lib.engine.files import write_json
 
 calls, before_writing = [], lambda workspace: None
 
