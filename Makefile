@@ -65,7 +65,7 @@ wheel:
 	$(PYTHON) -m pip wheel --quiet --no-deps --wheel-dir dist .
 
 scores: $(VENV)/.dev
-	$(BIN)/python -m absa_lib.experiments.summarise
+	$(BIN)/python -m tools.scores
 	$(BIN)/python -m tools.results_page
 
 # conda-forge's build of en_core_web_lg. With pip alone: python -m spacy download en_core_web_lg
@@ -77,7 +77,7 @@ spacy-model: $(VENV)/.dev
 	$(BIN)/python -c "import en_core_web_lg"
 
 sample: $(VENV)/.dev
-	$(BIN)/python -m absa_lib.towe.sample
+	$(BIN)/python -m tools.write_sample
 
 benchmark: $(VENV)/.benchmark
 	$(BIN)/python benchmarks/speed.py

@@ -42,8 +42,7 @@ class Html:
 def source_of(*definitions: Any) -> Markdown:
     """The code that the library runs, read from the library itself."""
     blocks, shown = [], None
-    for definition in definitions:
-        function = getattr(definition, "func", definition)  # of a cached property
+    for function in definitions:
         heading = "" if function.__module__ == shown else f"# {function.__module__}\n"
         blocks.append(heading + textwrap.dedent(inspect.getsource(function)))
         shown = function.__module__

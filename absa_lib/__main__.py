@@ -7,11 +7,17 @@ from absa_lib.cli import main
 
 
 def run() -> None:
-    # On a CPU, oneDNN and PyTorch each keep the bf16 kernels of the last 1,024 shapes of batch.
-    # Packed batches seldom repeat a shape, so those cost gigabytes and save nothing.
+    limit_kernel_caches()
+    sys.exit(main())
+
+
+def limit_kernel_caches() -> None:
+    """Save gigabytes when training in bf16 on a CPU. Call it before the first matrix product.
+
+    oneDNN and PyTorch each keep the kernels of the last 1,024 shapes, which seldom recur.
+    """
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
     os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
-    sys.exit(main())
 
 
 if __name__ == "__main__":

@@ -112,6 +112,7 @@ class T5Settings(Settings):
     adapt_method = "bgca"
 
     model: str = "t5"
+    backbone: str
     accumulation: int
     hold_out_dev: bool  # the paper's UABSA files repeat every dev sentence in train
     decoder: Decoder = option("default: the profile's, or the model's", choices=DECODERS)
@@ -286,13 +287,15 @@ def choose_settings(
 
 def command_line_options() -> dict[str, Mapping[str, Any]]:
     """The settings of all families that have an option, by name."""
-    families = FAMILIES.values()
+    families = list(FAMILIES.values())
     models = [model for kind in families for model in kind.models]
     profiles = list(dict.fromkeys(profile for kind in families for profile in kind.profiles))
     return {
         "profile": {"choices": profiles, "default": "quick", "help": "default: quick"},
         "model": {"choices": models, "help": "default: t5, or for TOWE iog-bert"},
-        **{f.name: f.metadata for kind in families for f in fields(kind) if f.metadata},
+        **{
+            f.name: f.metadata for kind in [Settings, *families] for f in fields(kind) if f.metadata
+        },
     }
 
 

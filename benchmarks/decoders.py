@@ -9,7 +9,9 @@ import torch
 
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.labels import Symbol
-from absa_lib.schema import TASKS, Extractor, Sentence
+from absa_lib.bgca.t5 import T5
+from absa_lib.engine.hardware import Hardware
+from absa_lib.schema import TASKS, Sentence
 from absa_lib.settings import Decoder
 from benchmarks import stock
 from benchmarks.race import Lap
@@ -18,13 +20,14 @@ Item = TypeVar("Item")
 Inputs = Sequence[Sequence[Symbol]]
 
 
-def our_extraction(folder: Path, device: str, decoder: Decoder, texts: Sequence[Sentence]) -> Lap:
-    return _timed(Extractor(Backbone.load(folder, device), TASKS["aste"], decoder).extract, texts)
+def our_extraction(
+    folder: Path, hardware: Hardware, decoder: Decoder, texts: Sequence[Sentence]
+) -> Lap:
+    return _timed(T5(Backbone.load(folder, hardware), TASKS["aste"], decoder).extract, texts)
 
 
-def our_generation(folder: Path, device: str, prompts: Inputs) -> Lap:
-    backbone = Backbone.load(folder, device)
-    return _timed(lambda some: write_sentences(backbone, some), prompts)
+def our_generation(folder: Path, hardware: Hardware, prompts: Inputs) -> Lap:
+    return _timed(T5(Backbone.load(folder, hardware), TASKS["aste"]).generate, prompts)
 
 
 def generate(folder: Path, device: str, constrained: bool, inputs: Inputs, batch_size: int) -> Lap:
@@ -47,7 +50,7 @@ def ctranslate2(folder: Path, converted: Path, device: str, inputs: Inputs, batc
     """Unconstrained, in fp32. It sorts its inputs by length and drops finished rows itself."""
     from ctranslate2 import Translator
 
-    vocabulary = Backbone.load(folder, "cpu").vocabulary
+    vocabulary = Backbone.load(folder, Hardware("cpu", "fp32")).vocabulary
     threads = torch.get_num_threads()
     lanes = 2 if device == "cpu" and threads > 1 else 1  # two batches at once, like the library
     translator = Translator(

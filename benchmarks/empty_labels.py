@@ -9,7 +9,9 @@ from collections import Counter
 from typing import Any
 
 import absa_lib
-from absa_lib.evaluation import assess
+from absa_lib.bgca.method import count_verdicts
+from absa_lib.evaluation import assess_extractor
+from absa_lib.model import plan
 from absa_lib.settings import EMPTY_LABELS, EmptyLabels, choose_settings
 from benchmarks.reporting import new_parser, report
 
@@ -18,14 +20,15 @@ SOURCE, TARGET = "laptop14-e", "rest14-e"
 
 def measure(choice: EmptyLabels) -> dict[str, Any]:
     source = absa_lib.load(SOURCE)
-    pipeline = Pipeline(source, choose_settings(source.task, empty_labels=choice))
-    run = pipeline.adapt(absa_lib.load(TARGET).split("train"))
-    repeats = Counter(pair.text for pair in run.pairs if pair.verdict == "kept")
-    measured = {"filter": funnel(run.pairs), "most_repeats": max(repeats.values())}
+    settings = choose_settings(source.task, empty_labels=choice)
+    adapted = plan("bgca", source, absa_lib.load(TARGET).split("train"), settings).last
+    (pairs,) = (stage.result() for stage in adapted.parents if stage.name == "filter_pairs")
+    repeats = Counter(pair.words for pair in pairs if pair.verdict == "kept")
+    measured = {"filter": count_verdicts(pairs), "most_repeats": max(repeats.values())}
     if choice == "all":
         return measured
-    predicted = [found.labels for found in pipeline.extractor(run.adapted).extract(pipeline.dev)]
-    return {**measured, "source_dev": assess(predicted, pipeline.dev, source.task).as_dict()}
+    dev = assess_extractor(adapted.result(), source.split("dev"))
+    return {**measured, "source_dev": dev.as_dict()}
 
 
 def main() -> None:

@@ -8,11 +8,11 @@ python benchmarks/raw_text.py MODEL Laptops_Test_Gold.xml [--out results/choices
 
 from collections.abc import Iterable
 from pathlib import Path
+from unittest.mock import patch
 
 import absa_lib
 from absa_lib.data.reviews import read_reviews
 from absa_lib.metrics import paired_gain, score, score_each
-from absa_lib.model import Model
 from absa_lib.schema import Label
 from absa_lib.text import split_review
 from benchmarks.reporting import new_parser, report
@@ -43,9 +43,12 @@ def main() -> None:
         "raw, curly apostrophes": [split_review(text.replace("'", "’")) for text in raw],
         "raw, capitals": [split_review(text.upper()) for text in raw],
     }
-    model = Model.load(args.model)
-    predicted = {name: model.labels(rows, model.task) for name, rows in forms.items()}
-    shouted = model.extractor.extract(forms["raw, capitals"])
+    model = absa_lib.load_model(args.model)
+    predicted = {
+        name: [e.labels for e in model.extractor.extract(rows)] for name, rows in forms.items()
+    }
+    with patch("absa_lib.bgca.t5.without_shouting", lambda review: review):
+        shouted = model.extractor.extract(forms["raw, capitals"])
     predicted["raw, capitals not lowered"] = [extraction.labels for extraction in shouted]
     found = {name: list(map(triplets, labels)) for name, labels in predicted.items()}
     gold = [triplets(sentence.labels) for sentence in test]

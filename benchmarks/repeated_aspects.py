@@ -9,8 +9,8 @@ from itertools import combinations
 from pathlib import Path
 
 import absa_lib
-from absa_lib.tagger_model import TaggerModel
 from absa_lib.towe.instances import Instance, instances_in
+from absa_lib.towe.tagger import Tagger
 from benchmarks.reporting import new_parser, report
 
 SPLITS = "laptop14-e:dev", "rest14-e:dev", "rest14-e:train"
@@ -30,8 +30,10 @@ def main() -> None:
     parser = new_parser(__doc__)
     parser.add_argument("model", type=Path)
     args = parser.parse_args()
-    model, pairs = TaggerModel.load(args.model), find_pairs()
-    answers = [list(map(tuple, model.tagger.spans(pair))) for pair in pairs]
+    model, pairs = absa_lib.load_model(args.model), find_pairs()
+    tagger = model.extractor
+    assert isinstance(tagger, Tagger)
+    answers = [list(map(tuple, tagger.spans(pair))) for pair in pairs]
     gold = [[first.opinions, second.opinions] for first, second in pairs]
     measured = {
         "pairs": len(pairs),

@@ -19,4 +19,5 @@ def new_parser(description: str | None) -> argparse.ArgumentParser:
 def report(measured: Mapping[str, object], out: Path | None, device: str = "auto") -> None:
     print(json.dumps(measured))
     if out:
-        write_json(out, {**measured, **provenance(choose_hardware(device))}, indent=2)
+        hardware = choose_hardware(device)
+        write_json(out, {**measured, **provenance(hardware.device, hardware.precision)}, indent=2)

@@ -8,20 +8,24 @@ import json
 import random
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, astuple, replace
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
 import absa_lib
+from absa_lib.__main__ import limit_kernel_caches
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.labels import linearize
-from absa_lib.bgca.method import text_to_label_example
+from absa_lib.bgca.method import label_to_text_example, text_to_label_example
 from absa_lib.bgca.packing import Example
+from absa_lib.bgca.t5 import T5
 from absa_lib.engine.files import write_json
 from absa_lib.engine.hardware import choose_hardware
 from absa_lib.engine.pretrained import find_backbone
+from absa_lib.engine.stages import lineage
 from absa_lib.experiments.runs import provenance
+from absa_lib.model import plan
 from absa_lib.schema import Corpus
 from absa_lib.settings import choose_settings
 from benchmarks import decoders, trainers
@@ -35,6 +39,8 @@ class Benchmark:
     def __init__(self, args: argparse.Namespace, scratch: Path) -> None:
         self.args, self.scratch = args, scratch
         self.hardware = choose_hardware(args.device)
+        if args.fp32:
+            self.hardware = replace(self.hardware, precision="fp32")
         self.source = absa_lib.load("laptop14")
         self.task = self.source.task
         self.target = absa_lib.load("rest14:test").split("test")[: args.sentences]
@@ -44,21 +50,19 @@ class Benchmark:
             words = [word for sentence in self.source.split("train") for word in sentence.words]
             save_random_t5(Path(self.backbone), words, common_words=32000, **T5_BASE)
         models: Sequence[Path] = args.models or self._train_both_directions()
-        self.extractor, self.writer = models
-        self.vocabulary = Backbone.load(self.extractor, "cpu").vocabulary
+        self.extractor, self.generator = models
+        self.t5 = T5(Backbone.load(self.extractor, choose_hardware("cpu")), self.task)
 
     def train(self) -> dict[str, Result]:
         sentences = self.source.split("train")
-        return self._train(
-            [text_to_label_example(s, self.task, self.vocabulary) for s in sentences]
-        )
+        return self._train([text_to_label_example(s, self.t5) for s in sentences])
 
     def label_to_text_train(self) -> dict[str, Result]:
-        sentences = self.source.split("train")
-        return self._train(label_to_text_examples(sentences, self.task, self.vocabulary, seed=0))
+        sentences, rng = self.source.split("train"), random.Random(0)
+        return self._train([label_to_text_example(s, self.t5, rng) for s in sentences])
 
     def predict(self) -> dict[str, Result]:
-        ours = partial(decoders.our_extraction, self.extractor, self.hardware.device)
+        ours = partial(decoders.our_extraction, self.extractor, self.hardware)
         contenders: dict[str, Contender] = {
             "ours": partial(ours, "span", self.target),
             "ours, the paper's decoder": partial(ours, "paper", self.target),
@@ -71,8 +75,8 @@ class Benchmark:
         labels = dict.fromkeys(tuple(linearize(s.labels, self.task)) for s in self.target)
         prompts = list(labels)[: len(labels) // 2]
         contenders: dict[str, Contender] = {
-            "ours": partial(decoders.our_generation, self.writer, self.hardware.device, prompts),
-            **self._peers(self.writer, prompts, constrained=False),
+            "ours": partial(decoders.our_generation, self.generator, self.hardware, prompts),
+            **self._peers(self.generator, prompts, constrained=False),
         }
         return race(contenders, self.args.rounds)
 
@@ -82,11 +86,16 @@ class Benchmark:
             [list(islice(shuffled, trainers.BATCH_SIZE)) for _ in range(1 + self.args.updates)]
             for _ in range(self.args.rounds)
         ]
-        setting = find_backbone(self.backbone).folder, self.hardware, rounds
+        folder, in_fp32 = (
+            find_backbone(self.backbone).folder,
+            replace(self.hardware, precision="fp32"),
+        )
         contenders = {
-            "ours": partial(trainers.ours, *setting),
-            "trainer": partial(trainers.seq2seq_trainer, *setting),
-            "padded": partial(trainers.padded_to_128, *setting),
+            "ours": partial(trainers.ours, folder, self.hardware, rounds),
+            "trainer": partial(trainers.seq2seq_trainer, folder, self.hardware, rounds),
+            "padded": partial(
+                trainers.padded_to_128, folder, in_fp32, rounds
+            ),  # as the paper's code
         }
         return race(contenders, self.args.rounds)
 
@@ -118,9 +127,12 @@ class Benchmark:
         settings = choose_settings(
             self.task, backbone=self.backbone, epochs=args.epochs, device=args.device
         )
-        pipeline = Pipeline(Corpus(self.source.name, self.task, splits, {}), settings)
-        run = pipeline.adapt(pipeline.dev)  # neither training looks at the target
-        return run.source_only.folder, run.writer.folder
+        source = Corpus(self.source.name, self.task, splits, {})
+        # Neither training looks at the target.
+        stages = lineage(plan("bgca", source, source.split("dev"), settings).last)
+        first, second, _ = (stage for stage in stages if stage.name.startswith("train_"))
+        second.run()
+        return first.folder, second.folder
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -128,6 +140,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--backbone", default="t5-small", help="a name, a folder, or random-t5-base")
     add("--device", default="auto")
+    add("--fp32", action="store_true", help="also on a chip that has bf16")
     add("--only", nargs="+", choices=WORKS, default=WORKS)
     add("--rounds", type=int, default=5)
     add("--updates", type=int, default=5, help="timed updates a round")
@@ -144,6 +157,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     args = parse_arguments()
+    limit_kernel_caches()  # as the command does
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(args, Path(scratch))
         results: dict[str, dict[str, Result]] = {w: getattr(benchmark, w)() for w in args.only}
@@ -157,7 +171,7 @@ def main() -> None:
         options = {key: value for key, value in vars(args).items() if key not in ("models", "out")}
         measured = {w: {n: asdict(r) for n, r in of_work.items()} for w, of_work in results.items()}
         record = {"ratios": ratios, "measured": measured, "options": options}
-        write_json(args.out, {**record, **provenance(benchmark.hardware)}, indent=2)
+        write_json(args.out, {**record, **provenance(*astuple(benchmark.hardware))}, indent=2)
     if args.json:
         print(json.dumps(ratios))
         return

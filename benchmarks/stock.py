@@ -9,17 +9,18 @@ from transformers import T5ForConditionalGeneration
 
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.packing import Example
+from absa_lib.engine.hardware import choose_hardware
 
 IGNORED = -100  # the label that transformers leaves out of the loss
 
 
 def load_stock(folder: Path, device: str) -> Backbone:
-    """The same weights and tags as the library's, with PyTorch's own dropout."""
-    ours = Backbone.load(folder, "cpu")
+    """The same weights and tags as the library's, with transformers' own dropout and attention."""
+    ours, hardware = Backbone.load(folder, choose_hardware("cpu")), choose_hardware(device)
     model = T5ForConditionalGeneration.from_pretrained(folder)
     model.load_state_dict(ours.model.state_dict())
-    torch.nn.Module.to(model, device)
-    return Backbone(model, ours.vocabulary)
+    torch.nn.Module.to(model, hardware.device)
+    return Backbone(model, ours.vocabulary, hardware)
 
 
 def padded(rows: Sequence[list[int]], filler: int, length: int | None = None) -> Tensor:

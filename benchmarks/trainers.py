@@ -13,8 +13,10 @@ import transformers
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.method import sequence_loss
 from absa_lib.bgca.packing import Example
+from absa_lib.bgca.t5 import T5
 from absa_lib.engine.hardware import Hardware, without_cudnn_attention
 from absa_lib.engine.trainer import Trainer
+from absa_lib.schema import TASKS
 from absa_lib.settings import Schedule
 from benchmarks.race import Lap
 from benchmarks.stock import load_stock, padded_loss
@@ -26,15 +28,10 @@ Rounds = Sequence[Sequence[Batch]]
 
 
 def ours(folder: Path, hardware: Hardware, rounds: Rounds) -> Lap:
-    backbone = Backbone.load(folder, hardware.device)
+    t5 = T5(backbone := Backbone.load(folder, hardware), TASKS["aste"])
     schedule = Schedule(1, LEARNING_RATE, BATCH_SIZE, accumulation=1, seed=0)
-    trainer = Trainer(backbone.model.train(), partial(sequence_loss, backbone), schedule, hardware)
-
-    def lap(number: int) -> float:
-        with keeping_freed_memory():
-            return _speed(lambda batch: trainer.update(batch, LEARNING_RATE), rounds[number])
-
-    return lap
+    trainer = Trainer(backbone.model.train(), partial(sequence_loss, t5), schedule, hardware)
+    return lambda number: _speed(lambda batch: trainer.update(batch, LEARNING_RATE), rounds[number])
 
 
 def padded_to_128(folder: Path, hardware: Hardware, rounds: Rounds) -> Lap:

@@ -11,6 +11,7 @@ from torch.profiler import ProfilerActivity, profile
 import absa_lib
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.method import text_to_label_example
+from absa_lib.bgca.t5 import T5
 from absa_lib.engine.hardware import Hardware
 from absa_lib.engine.pretrained import find_backbone
 from benchmarks import trainers
@@ -41,10 +42,10 @@ def main() -> None:
     args = new_parser(__doc__).parse_args()
 
     corpus, folder = absa_lib.load("laptop14:train"), find_backbone("t5-small").folder
-    vocabulary = Backbone.load(folder, "cpu").vocabulary
-    examples = [text_to_label_example(s, corpus.task, vocabulary) for s in corpus.split("train")]
-    chance = random.Random(0)
-    batches = [chance.sample(examples, trainers.BATCH_SIZE) for _ in range(UPDATES)]
+    t5 = T5(Backbone.load(folder, CPU), corpus.task)
+    examples = [text_to_label_example(s, t5) for s in corpus.split("train")]
+    rng = random.Random(0)
+    batches = [rng.sample(examples, trainers.BATCH_SIZE) for _ in range(UPDATES)]
     measured = {
         "ours": profiled(partial(trainers.ours, folder, CPU, [batches]), UPDATES),
         "padded": profiled(partial(trainers.padded_to_128, folder, CPU, [batches[:2]]), 2),

@@ -1,1 +1,1 @@
-"""Keeping the notebooks: running them, and stamping the project's address on them."""
+"""Scripts for maintainers. The Makefile runs them."""

@@ -24,6 +24,7 @@ from absa_lib.experiments.tables import (
     PUBLISHED,
     PUBLISHED_ABLATIONS,
     PUBLISHED_ACCURACY,
+    TAGGERS,
     Cell,
     Spaces,
     published_f1,
@@ -170,7 +171,7 @@ def entire_space(table: str, runs: Sequence[Record]) -> Iterable[Row]:
 
 
 def tagger_scores(records: Sequence[Record]) -> Iterable[Row]:
-    for model, source in product(MODELS, ENTIRE_SPACE_DOMAINS):
+    for model, source in product(TAGGERS, ENTIRE_SPACE_DOMAINS):
         for setup, runs in by_setup(Cell(TOWE.name, source, source), records, [model]).items():
             row = {"Model": model, "Data": f"`{source}`", "Our setup": setup}
             for spaces in map(Spaces._make, product(SPACES, SPACES)):

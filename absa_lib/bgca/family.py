@@ -42,19 +42,27 @@ _KEPT_SHARE = 0.6  # of the target, as a guess before the filter has run
 
 
 def plan(name: str, source: Corpus, target: Sequence[Sentence], settings: T5Settings) -> Plan:
-    """Lay out one of METHODS, or generated-N."""
-    assert settings.backbone
-    hardware, pretrained = choose_hardware(settings.device), find_backbone(settings.backbone)
-    t5 = Stage(load_pretrained, Step(), pretrained, source.task, settings.decoder, hardware)
-    data = splits_to_learn(source, settings)
-    arguments = t5, data, unlabelled_sentences(target), settings
-    if name in METHODS:
-        last = trace(METHODS[name], steps(hardware))(*arguments)
-    else:
-        size = None if name == "generated-all" else int(name.removeprefix("generated-"))
-        last = trace(baselines.generated_only, steps(hardware))(*arguments, size)
+    """Lay a method out as stages."""
+    hardware, (function, arguments) = choose_hardware(settings.device), method_named(name)
+    t5, data = pretrained_stage(source.task, settings), splits_to_learn(source, settings)
+    traced = trace(function, steps(hardware))
+    last = traced(t5, data, unlabelled_sentences(target), settings, *arguments)
     pace = partial(_seconds_per_word, t5, data, settings.schedules[0])
-    return Plan(last, pace, hardware.device, hardware.precision, {"backbone": pretrained.key})
+    checksums = {"backbone": find_backbone(settings.backbone).key}
+    return Plan(last, pace, hardware.device, hardware.precision, checksums)
+
+
+def method_named(name: str) -> tuple[Callable[..., T5], tuple[int | None, ...]]:
+    """One of METHODS, or generated-N with N as a further argument."""
+    if name in METHODS:
+        return METHODS[name], ()
+    size = name.removeprefix("generated-")
+    return baselines.generated_only, (None if size == "all" else int(size),)
+
+
+def pretrained_stage(task: Task, settings: T5Settings) -> Stage:
+    files, hardware = find_backbone(settings.backbone), choose_hardware(settings.device)
+    return Stage(load_pretrained, Step(), files, task, settings.decoder, hardware)
 
 
 def load(folder: Path, manifest: Details, device: str, decoder: Decoder | None = None) -> T5:

@@ -83,6 +83,9 @@ class Tagger:
             opinions.update(zip(indices, map(_opinions, probabilities), strict=True))
         return [opinions[index] for index in range(len(instances))]
 
+    def spans(self, instances: Sequence[Instance]) -> list[list[Span]]:
+        return [[opinion.span for opinion in found] for found in self.tag(instances)]
+
     def extract(self, sentences: Sequence[Sentence], title: str | None = None) -> list[Extraction]:
         """A tuple for each opinion on the aspects of a sentence's mentions, or one with none."""
         given = [

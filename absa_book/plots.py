@@ -1,0 +1,132 @@
+"""The plots that several chapters share. Each draws a new figure, which a notebook then shows."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from absa_book.style import BLUE, GREY, ORANGE, PALETTE, legend_below, new_axes
+from absa_lib.metrics import Share
+from absa_lib.schema import Epoch
+
+Series = Mapping[str, Mapping[str, float]]  # for each colour, a number for each row
+
+
+def bars(series: Series, title: str, unit: str, decimals: int = 0) -> None:
+    """Horizontal bars with their values, a colour for each series."""
+    rows = [(name, row, value) for name, of in series.items() for row, value in of.items()]
+    frame = pd.DataFrame(rows, columns=["series", "row", "value"])
+    axes = new_axes(1.4 + 0.27 * len(rows), title)
+    seaborn.barplot(frame, x="value", y="row", hue="series", saturation=1, gap=0.1, ax=axes)
+    _label_bars(axes, decimals)
+    axes.set(xlabel=unit, ylabel="")
+    if len(series) > 1:
+        legend_below(axes)
+    else:
+        axes.get_legend().remove()
+
+
+def share_bars(series: Mapping[str, Mapping[str, Sequence[int]]], title: str, unit: str) -> None:
+    """Bars of (part, whole) pairs, as percentages. A row with nothing to count is left out."""
+    wholes = [{row: whole for row, (_, whole) in of.items()} for of in series.values()]
+    same_wholes = all(of == wholes[0] for of in wholes)
+    percentages = {
+        name: {
+            f"{row}\n({whole})" if same_wholes else row: Share(part, whole).percent
+            for row, (part, whole) in of.items()
+            if whole
+        }
+        for name, of in series.items()
+    }
+    bars(percentages, title, unit)
+
+
+def bar_panels(panels: Series, title: str, unit: str) -> None:
+    """A panel for each series, side by side, where they have different rows."""
+    height = 1.3 + 0.22 * max(map(len, panels.values()))
+    all_axes = new_axes(height, title, ncols=len(panels), squeeze=False)[0]
+    for axes, (name, of), colour in zip(all_axes, panels.items(), PALETTE, strict=False):
+        seaborn.barplot(x=list(of.values()), y=list(of), color=colour, saturation=1, ax=axes)
+        _label_bars(axes, 0)
+        axes.set(xlabel=unit, title=name)
+
+
+def learning_curve(history: Sequence[Epoch], title: str) -> None:
+    """The loss of each update and each epoch's mean, with any scores on dev."""
+    axes = new_axes(3.0, title)
+    losses = [loss for epoch in history for loss in epoch.losses]
+    ends = np.arange(1, len(history) + 1)
+    steps = np.linspace(0, len(history), len(losses))
+    axes.plot(steps, losses, color=BLUE, alpha=0.35, linewidth=1, label="each update")
+    means = [np.mean(epoch.losses) for epoch in history]
+    axes.plot(ends - 0.5, means, "o-", color=BLUE, label="mean of the epoch")
+    axes.set(xlabel="epochs", ylabel="loss per token", ylim=(0, None))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    legend_below(axes)
+
+
+def decoding_steps(written: Sequence[str], allowed: Mapping[str, Sequence[int]]) -> None:
+    """How many tokens each decoder could choose from, for each token that was written."""
+    axes = new_axes(1.5 + 0.24 * len(written), "Tokens allowed at each step")
+    for (name, counts), marker in zip(allowed.items(), "s^o", strict=False):
+        axes.plot(counts, range(len(written)), marker=marker, label=name)
+    axes.set(xscale="log", xlabel="tokens allowed (log scale)", ylabel="token written")
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.set_yticks(range(len(written)), written)
+    axes.invert_yaxis()
+    legend_below(axes)
+
+
+def filter_funnel(counts: Mapping[str, int], title: str) -> None:
+    """What is left after each check, from the counts that ``count_verdicts`` gives."""
+    checks = {
+        "malformed label": "label is well formed",
+        "empty label": "label is not empty",
+        "no sentence": "a sentence was written",
+        "missing term": "it holds the terms",
+        "model disagrees": "source-only model agrees",
+    }
+    lost = np.array([0, *(counts[verdict] for verdict in checks)])
+    left, rows = counts["pairs"] - lost.cumsum(), ["target sentences", *checks.values()]
+    axes = new_axes(2.9, title)
+    axes.bar_label(axes.barh(rows, left, color=BLUE, label="left"), label_type="center", color="w")
+    dropped = axes.barh(rows, lost, left=left, color=ORANGE, label="dropped here")
+    axes.bar_label(dropped, [f"-{n}" if n else "" for n in lost], padding=3)
+    axes.set(xlabel="pairs", xlim=(0, counts["pairs"] * 1.14))
+    axes.grid(visible=False, axis="y")
+    axes.invert_yaxis()
+    legend_below(axes)
+
+
+def intervals(series: Mapping[str, Mapping[str, Sequence[float]]], title: str, unit: str) -> None:
+    """Each (value, low, high) as a dot on a line. A lone value is a diamond."""
+    rows = list(dict.fromkeys(row for of in series.values() for row in of))
+    axes = new_axes(1.4 + 0.3 * len(rows), title)
+    axes.axvline(0, color=GREY)
+    for (name, of), colour in zip(series.items(), PALETTE, strict=False):
+        for number, (row, (value, *ends)) in enumerate(of.items()):
+            y, label = rows.index(row), None if number else name
+            axes.plot(ends, [y] * len(ends), color=colour)
+            axes.plot(value, y, "o" if ends else "D", color=colour, label=label, markersize=5)
+    axes.set_yticks(range(len(rows)), rows)
+    axes.set(xlabel=unit, ylim=(len(rows) - 0.5, -0.5))
+    legend_below(axes)
+
+
+def seeds(runs: Sequence[Mapping[str, Any]], title: str) -> None:
+    """A row for each method, with a mark for each of its recorded runs."""
+    frame = pd.DataFrame(runs).assign(seed=[f"seed {run['seed']}" for run in runs])
+    methods = frame["method"].nunique()
+    axes = new_axes(1.4 + 0.3 * methods, title)
+    seaborn.scatterplot(frame, x="f1", y="method", hue="seed", style="seed", s=60, ax=axes)
+    axes.set(xlabel="F1", ylabel="", ylim=(methods - 0.5, -0.5))
+    legend_below(axes, columns=5)
+
+
+def _label_bars(axes: Any, decimals: int) -> None:
+    for container in axes.containers:
+        axes.bar_label(container, fmt=f"%.{decimals}f", padding=3, fontsize=9.5)
+    axes.margins(x=0.14)
