@@ -3,10 +3,12 @@ import os
 import shutil
 from itertools import cycle, islice
 from pathlib import Path
+from string import ascii_lowercase, punctuation
 
 import pytest
 import torch
 from hypothesis import settings
+from transformers import BertConfig, BertModel, BertTokenizer
 
 import absa_lib
 from absa_lib.bgca.backbone import Backbone
@@ -65,6 +67,21 @@ def tiny_t5(tmp_path_factory, toy_source):
     words = [word for corpus in corpora for s in corpus.split("train") for word in s.words]
     save_random_t5(folder, words, common_words=600, sentinels=4, **TINY)
     return str(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    """The folder of a random BERT. It spells out all but the toy source's words."""
+    folder, letters = tmp_path_factory.mktemp("bert"), ascii_lowercase + punctuation
+    words = ["screen", "fan", "food", "price", "great", "slow", "loud", "the", "is", "and", "here"]
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *words]
+    pieces = dict.fromkeys([*pieces, *(f"##{letter}" for letter in letters)])
+    BertTokenizer(vocab={piece: n for n, piece in enumerate(pieces)}).save_pretrained(folder)
+    shape = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
+    torch.manual_seed(0)
+    config = BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **shape)
+    BertModel(config).save_pretrained(folder)
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -87,7 +87,7 @@ def test_cache_shows_its_place_and_clears(absa, toy_source, tiny_t5, tmp_path, e
             "adapt sample-restaurants --source sample-gadgets --task towe --out unused",
             "use train, not adapt",
         ),
-        ("train sample-gadgets --model iog --out unused", "'model' does not apply to aste"),
+        ("train sample-gadgets --model iog --out unused", "unknown aste model 'iog'"),
     ],
 )
 def test_a_mistake_is_one_line_and_status_2(absa, command, cause):
@@ -95,6 +95,63 @@ def test_a_mistake_is_one_line_and_status_2(absa, command, cause):
     (line,) = printed.err.splitlines()
     assert cause in line
     assert printed.out == ""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize(
+    ("redirection", "cause"), [(">&-", "is closed"), (">/dev/full", "No space")]
+)
+@pytest.mark.parametrize("command", ["inspect", "predict"])
+def test_an_unwritable_stdout_is_one_line_and_status_2(toy_model, command, redirection, cause):
+    model = toy_model if command == "predict" else ""
+    line = f"{sys.executable} -m absa_lib {command} {model} sample-gadgets:dev {redirection}"
+    done = subprocess.run(line, shell=True, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "Traceback" not in done.stderr
+    assert cause in done.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize("legacy", ["target", "source"])
+def test_the_encoding_reaches_whichever_file_needs_it(absa, tmp_path, tiny_t5, legacy, empty_cache):
+    rows = "".join(f"Crème {n} is good,Crème,good,positive\n" for n in range(12))
+    contents = {
+        "target": "text\nThe café is slow.\n",
+        "source": f"text,aspect,opinion,sentiment\n{rows}",
+    }
+    for name, content in contents.items():
+        (tmp_path / f"{name}.csv").write_text(content, "cp1252" if name == legacy else "utf-8")
+    command = [
+        "adapt",
+        tmp_path / "target.csv",
+        "--source",
+        f"{tmp_path}/source.csv+sample-gadgets:dev",
+    ]
+    command += ["--backbone", tiny_t5, "--epochs", 1, "--out", tmp_path / "model"]
+    assert "--encoding" in absa(*command, status=2).err
+    absa(*command, "--encoding", "cp1252")
+    (pairs,) = empty_cache.glob("*/pseudo_label*/pairs.json")
+    assert "café" in json.loads(pairs.read_text())[0][0]
+
+
+def test_the_library_leaves_its_host_process_as_it_was(toy_source, tiny_t5, tmp_path):
+    (tmp_path / "reviews.csv").write_text("text\nThe food is slow.\n")
+    script = f"""
+import csv, logging, os, torch, transformers
+transformers.T5ForConditionalGeneration, torch.optim.Adam(torch.nn.Linear(1, 1).parameters())
+
+def state():
+    loggers = [(log.handlers[:], log.level) for log in map(logging.getLogger, ["", "absa_lib"])]
+    random_state, verbosity = torch.get_rng_state().tolist(), transformers.logging.get_verbosity()
+    return dict(os.environ), csv.field_size_limit(), loggers, random_state, verbosity
+
+before = state()
+from absa_lib.cli import main
+options = ["--source", {str(toy_source)!r}, "--backbone", {tiny_t5!r}, "--epochs", "1"]
+assert main(["adapt", "reviews.csv", "--out", "model", *options]) == 0
+assert main(["predict", "model", "reviews.csv"]) == 0
+assert [n for n, (old, new) in enumerate(zip(before, state())) if old != new] == []
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
 
 
 def test_a_file_is_not_adapted_to_itself(absa, toy_source):

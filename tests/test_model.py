@@ -1,6 +1,3 @@
-import json
-import shutil
-
 import pandas as pd
 import pytest
 
@@ -29,43 +26,6 @@ def test_one_string_is_one_text_and_a_non_string_is_refused(model):
     assert len(model.predict("The food is good.")) == 1
     with pytest.raises(AbsaError, match="text 1 is nan"):
         model.predict(["ok", float("nan")])
-
-
-def test_a_saved_model_can_be_moved_and_saved_over(model, tmp_path):
-    model.save(tmp_path / "a")
-    model.save(tmp_path / "a")
-    moved = absa_lib.load_model(shutil.move(tmp_path / "a", tmp_path / "b"))
-    assert moved.predict("The price is fine.") == model.predict("The price is fine.")
-    assert moved.unadapted is None
-    assert [path.name for path in tmp_path.iterdir()] == ["b"]
-    assert {path.suffix for path in (tmp_path / "b").iterdir()} == {".json", ".safetensors"}
-
-
-@pytest.mark.parametrize("beside_a_model", [False, True])
-def test_saving_never_destroys_other_files(model, tmp_path, beside_a_model):
-    if beside_a_model:
-        model.save(tmp_path)
-    (tmp_path / "notes.txt").write_text("mine")
-    for destination in tmp_path, tmp_path / "notes.txt":
-        with pytest.raises(AbsaError, match=r"notes\.txt"):
-            model.save(destination)
-    assert (tmp_path / "notes.txt").read_text() == "mine"
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "message"),
-    [
-        ("absa.json", json.dumps({"format_version": 2}), "upgrade absa_lib"),
-        ("absa.json", "[]", "damaged"),
-        ("absa.json", "{", "not valid JSON"),
-        ("model.safetensors", "cut short", "no readable safetensors"),
-    ],
-)
-def test_a_model_that_cannot_be_read_says_why(toy_model, tmp_path, name, content, message):
-    folder = shutil.copytree(toy_model, tmp_path / "model")
-    (folder / name).write_text(content)
-    with pytest.raises(AbsaError, match=message):
-        absa_lib.load_model(folder)
 
 
 def test_a_data_frame_keeps_its_ids_and_its_missing_texts(model):

@@ -21,17 +21,20 @@ class _Module(NamedTuple):
 
 @cache
 def code_hash(*functions: Callable[..., object]) -> str:
+    syntax = sorted(set(map(ast.dump, definitions_reached(*functions))))
+    return hashlib.sha256("".join(syntax).encode()).hexdigest()
+
+
+def definitions_reached(*functions: Callable[..., object]) -> Iterator[ast.stmt]:
     pending = {f"{f.__module__}.{f.__qualname__}" for f in functions}
     packages = {"absa_lib", *(path.partition(".")[0] for path in pending)}
     seen: set[str] = set()
-    syntax: set[str] = set()
     while pending:
         seen.add(path := pending.pop())
         if path.partition(".")[0] in packages:
             statements, paths = _follow(path)
-            syntax |= set(map(ast.dump, statements))
+            yield from statements
             pending |= paths - seen
-    return hashlib.sha256("".join(sorted(syntax)).encode()).hexdigest()
 
 
 def _follow(path: str) -> tuple[list[ast.stmt], set[str]]:

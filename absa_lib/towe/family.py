@@ -95,7 +95,7 @@ def _read_tagger(
     model, path = details["model"], folder / WEIGHTS
     with seeded(0, hardware):  # the random start is replaced, and must not use the caller's state
         network = build_network(model, resources, folder, is_pretrained=False)
-    with naming_read_errors(path, f"weights for {model}"):
+    with naming_read_errors(path, f"weights for {model} and its config.json"):
         network.load_state_dict(load_file(path))
     check_weights(network.named_parameters(), path)
     network.to(hardware.device).eval()

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,8 +10,9 @@ import absa_lib
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.constraints import SpanGrammar, TokenSet
 from absa_lib.bgca.decoding import greedy
-from absa_lib.engine.hardware import choose_hardware
-from absa_lib.schema import TASKS, Extractor
+from absa_lib.bgca.t5 import T5
+from absa_lib.engine.hardware import Hardware, choose_hardware
+from absa_lib.schema import TASKS
 from absa_lib.text import join_words
 
 LIMIT = 12
@@ -26,7 +28,7 @@ POOL = [
 @pytest.fixture(scope="module")
 def backbone(toy_model):
     """Half trained for these sentences, so that its rows end at many different steps."""
-    return Backbone.load(Path(toy_model), choose_hardware().device)
+    return Backbone.load(Path(toy_model), replace(choose_hardware(), precision="fp32"))
 
 
 def constraint_for(decoder, words, vocabulary):
@@ -92,6 +94,20 @@ def test_the_host_reads_from_the_device_no_more_often_for_more_rows(backbone, mo
 
 
 def test_extraction_does_not_depend_on_what_else_is_extracted(backbone, two_threads):
-    extractor, sentences = Extractor(backbone, TASKS["aste"]), [join_words(w) for w in POOL[:12]]
+    extractor, sentences = T5(backbone, TASKS["aste"]), [join_words(w) for w in POOL[:12]]
     alone = [extractor.extract([sentence])[0].labels for sentence in sentences]
     assert [extraction.labels for extraction in extractor.extract(sentences * 30)] == alone * 30
+
+
+@pytest.mark.parametrize("decoder", ["span", "paper", "free"])
+def test_many_sentences_are_decoded_in_bf16_to_the_same_labels(toy_model, toy_source, decoder):
+    learnt = list({s.words: s for s in absa_lib.load(toy_source).split("train")}.values())
+    others = [join_words([*words, "."] * n) for words in POOL for n in (1, 2)]
+    half, full = (
+        T5(
+            Backbone.load(Path(toy_model), Hardware("cpu", precision)), TASKS["aste"], decoder
+        ).extract(learnt + others)[: len(learnt)]
+        for precision in ("bf16", "fp32")
+    )
+    assert [found.labels for found in half] == [found.labels for found in full]
+    assert half != full  # in their confidences

@@ -1,6 +1,8 @@
 from dataclasses import replace
 
+from absa_book import breakdowns
 from absa_lib.data.formats import parse_word_line
+from absa_lib.evaluation import accuracy_by_group
 from absa_lib.schema import Label, Mention
 
 
@@ -26,7 +28,7 @@ def test_each_gold_tuple_gets_its_nearest_miss():
 
 
 def test_a_sentence_is_right_only_as_a_whole():
-    accuracy = breakdowns.accuracy_by_group([[], FAN.labels, BOTH.labels[:1]], [NONE, FAN, BOTH])
+    accuracy = accuracy_by_group([[], FAN.labels, BOTH.labels[:1]], [NONE, FAN, BOTH])
     assert list(accuracy.values()) == [(1, 1), (1, 1), (0, 1)]
 
 

@@ -2,6 +2,7 @@ import html
 import re
 from dataclasses import replace
 
+from absa_book import highlight, readings, source_of, table
 from absa_lib.metrics import score
 from absa_lib.schema import Mention, Span
 from absa_lib.text import split_words

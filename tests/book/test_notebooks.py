@@ -1,6 +1,7 @@
 """The notebooks as files. `make test-notebooks` runs them."""
 
 import json
+import os
 import re
 import runpy
 import shutil
@@ -14,14 +15,21 @@ from types import SimpleNamespace
 import nbformat
 import pytest
 
+import absa_book as book
+import absa_lib
 from absa_lib import AbsaError
+from absa_lib.bgca.family import splits_to_learn
+from absa_lib.data.splits import unlabelled_sentences
 from absa_lib.engine.files import cache_dir
+from absa_lib.engine.stages import checkpoints_dir, lineage
 from absa_lib.experiments.records import read_records
 from absa_lib.experiments.tables import BGCA_TABLES, Cell, Table
+from absa_lib.model import plan
+from absa_lib.settings import choose_settings
 from tools.run_notebooks import run
 from tools.stamp_address import read_address, stamp
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
 LITTER = re.compile(r"it/s|s/it|Warning|/home/|/root/|/tmp/|/Users/|site-packages")
 
@@ -97,7 +105,7 @@ def test_running_a_notebook_again_changes_nothing_and_a_warning_stops_it(tmp_pat
 def test_chapter_7_records_a_cell_in_the_projects_results(project, monkeypatch, tiny_t5):
     cell = Cell("uabsa", "sample-gadgets:dev", "sample-restaurants:dev")
     monkeypatch.setitem(BGCA_TABLES, "bgca-5", Table([cell]))
-    monkeypatch.setattr(notebook, "absa", partial(notebook.absa, backbone=tiny_t5))
+    monkeypatch.setattr(book, "absa", partial(book.absa, backbone=tiny_t5))
     (project / "results").mkdir()
     monkeypatch.chdir(project / "notebooks")
     _, parameters, imports, *others = (c.source for c in code_cells("07-what-matters.ipynb"))
@@ -109,31 +117,43 @@ def test_chapter_7_records_a_cell_in_the_projects_results(project, monkeypatch, 
     assert (record["task"], record["target"], record["method"]) == ("uabsa", cell.target, "gas")
 
 
-def test_the_cache_moves_to_drive_on_colab_only(monkeypatch, empty_cache):
+def test_only_finished_stages_move_to_drive_and_only_on_colab(monkeypatch, empty_cache):
+    monkeypatch.setattr(os, "environ", os.environ.copy())
     with pytest.raises(AbsaError, match="is for Colab"):
-        notebook.set_up(cache_on_drive=True)
+        book.set_up(cache_on_drive=True)
     mounted = []
     monkeypatch.setitem(sys.modules, "google.colab.drive", SimpleNamespace(mount=mounted.append))
-    notebook.set_up(cache_on_drive=True)
+    book.set_up(cache_on_drive=True)
     assert cache_dir() == Path(*mounted, "MyDrive", "absa_lib")
+    assert checkpoints_dir().parent == empty_cache
+
+
+def test_a_chapters_steps_share_their_stages_with_adapt(toy_source, toy_settings, empty_cache):
+    source, target = absa_lib.load(toy_source), absa_lib.load("sample-restaurants:dev")
+    settings = choose_settings(source.task, **toy_settings | {"epochs": 1})
+    t5, data = book.pretrained_t5(source.task, settings), splits_to_learn(source, settings)
+    source_only = book.train_text_to_label(t5, data, settings.schedules[0])
+    book.pseudo_label(source_only, unlabelled_sentences(target.split("train")))
+    stages = lineage(plan("bgca", source, target.split("train"), settings).last)
+    assert [s.name for s in stages if s.is_stored] == ["train_text_to_label", "pseudo_label"]
 
 
 def test_an_upload_gives_the_file_that_was_sent_last(monkeypatch, tmp_path):
     with pytest.raises(AbsaError, match="is for Colab"):
-        colab.upload(tmp_path)
+        book.upload_file(tmp_path)
     sent = iter([{"a.csv": b"old"}, {"a.csv": b"mended"}, {}])
     monkeypatch.setitem(sys.modules, "google.colab.files", SimpleNamespace(upload=sent.__next__))
-    assert colab.upload(tmp_path / "new").read_bytes() == b"old"
-    assert colab.upload(tmp_path / "new").read_bytes() == b"mended"
+    assert book.upload_file(tmp_path / "new").read_bytes() == b"old"
+    assert book.upload_file(tmp_path / "new").read_bytes() == b"mended"
     with pytest.raises(AbsaError, match="choose one"):
-        colab.upload(tmp_path)
+        book.upload_file(tmp_path)
 
 
 def test_a_command_is_shown_and_its_failure_stops_the_notebook(capsys):
-    notebook.absa("inspect", "sample-gadgets:dev", task="ate", encoding=None)
+    book.absa("inspect", "sample-gadgets:dev", task="ate", encoding=None)
     shown, counts = capsys.readouterr().out.splitlines()
     assert shown == "$ absa inspect sample-gadgets:dev --task ate"
     assert "50 sentences" in counts
     with pytest.raises(AbsaError):
-        notebook.absa("inspect", "my file.txt")
+        book.absa("inspect", "my file.txt")
     assert "absa: my file.txt is neither a file" in capsys.readouterr().out

@@ -1,103 +1,120 @@
-import importlib
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
+from absa_lib.engine.files import read_json, write_json
+from absa_lib.engine.stages import (
+    CHECKPOINT,
+    Step,
+    Storage,
+    checkpoints_dir,
+    clear_stages,
+    lineage,
+    stages_dir,
+    trace,
+)
+
 pytestmark = pytest.mark.usefixtures("empty_cache")
-
-STAGE = """
-from absa_lib.engine.files import read_json
-from absa_lib.engine.files import write_json
-
-calls, before_writing = [], lambda workspace: None
-
-def double(workspace, number):
-    calls.append(number)
-    before_writing(workspace)
-    write_json(workspace.out / "result.json", 2 * number)
-
-def add(workspace, *parts):
-    numbers = [read_json(part.folder / "result.json") for part in parts]
-    write_json(workspace.out / "result.json", sum(numbers))
-"""
+spy = SimpleNamespace()
 
 
-def run(function, *inputs):
-    stage = store.Stage(0, function, *inputs)
-    stage.run()
-    return stage
+def double(number):
+    spy.calls.append(number)
+    spy.meanwhile()
+    return 2 * number
 
 
-@pytest.fixture
-def stages(tmp_path, monkeypatch):
-    (tmp_path / f"{tmp_path.name}.py").write_text(STAGE)
-    monkeypatch.syspath_prepend(tmp_path)
-    return importlib.import_module(tmp_path.name)
+def negate(number):
+    return -number
 
 
-def test_a_stage_runs_once_for_each_input(stages):
-    first, again, other = (run(stages.double, number) for number in (1, 1, 2))
-    assert stages.calls == [1, 2]
-    assert first.key == again.key != other.key
-    assert (other.folder / "result.json").read_text() == "4\n"
+def add(first, second):
+    return first + second
 
 
-@pytest.mark.parametrize(("edit", "is_reused"), [("# a comment\n", True), ("LIMIT = 3\n", False)])
-def test_a_stage_runs_again_when_its_code_changes(stages, tmp_path, edit, is_reused):
-    before = run(stages.double, 1)
-    (tmp_path / f"{tmp_path.name}.py").write_text(STAGE + edit)
-    store._code_of.cache_clear()  # as a new process would
-    assert (run(stages.double, 1).key == before.key) == is_reused
+def difference(first, second):
+    return add(double(first), negate(double(second)))
 
 
-def test_a_stage_depends_on_the_modules_that_it_runs_and_no_others():
-    modules = dict(store._code_of("absa_lib.bgca.text_to_label"))
-    assert {"absa_lib.training", "absa_lib.bgca.grammar", "absa_lib.dropout"} <= modules.keys()
-    assert not {"absa_lib.cli", "absa_lib.bgca.filtering"} & modules.keys()
+def save(number, folder):
+    write_json(folder / "result.json", number)
+    return {}
 
 
-def test_a_module_that_is_imported_whole_counts_too():
-    assert "absa_lib.bgca.effort" in dict(store._code_of("absa_lib.bgca.pipeline"))
+STORED = Step(Storage(save, lambda folder, details: read_json(folder / "result.json")))
+STEPS = {double: STORED, add: STORED, negate: Step()}
+doubled = trace(double, STEPS)
 
 
-def test_a_failed_stage_keeps_only_its_checkpoint_until_it_is_done(stages):
-    def fail_once(workspace):
-        if not workspace.checkpoint.exists():
-            workspace.checkpoint.touch()
-            (workspace.out / "half").touch()
+@pytest.fixture(autouse=True)
+def reset_spy():
+    spy.calls, spy.meanwhile = [], lambda: None
+
+
+def test_a_stage_runs_once_for_each_input():
+    assert [doubled(number).result() for number in (1, 1, 2)] == [2, 2, 4]
+    assert spy.calls == [1, 2]
+
+
+def test_tracing_lays_the_stages_out_and_leaves_the_function_as_it_was():
+    last = trace(difference, STEPS)(5, 1)
+    assert [stage.name for stage in lineage(last)] == ["double", "double", "add"]
+    assert spy.calls == []
+    assert last.result() == difference(5, 1) == 8
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("result.json", ""),
+        ("result.json", "7\n"),
+        ("result.json", None),
+        ("stage.json", '{"det'),
+        ("stage.json", None),
+    ],
+)
+def test_a_damaged_stage_is_computed_again(name, content):
+    doubled(1).run()
+    (path := doubled(1).folder / name).unlink()
+    if content is not None:
+        path.write_text(content)
+    assert trace(add, STEPS)(doubled(1), 1).result() == 3
+    assert doubled(1).result() == 2
+    assert spy.calls == [1, 1]
+
+
+def test_a_failed_stage_leaves_only_its_checkpoint_which_may_be_on_another_disk(
+    monkeypatch, tmp_path, empty_cache
+):
+    def fail_once():
+        if not CHECKPOINT.get().exists():
+            CHECKPOINT.get().touch()
             raise KeyboardInterrupt
 
-    stages.before_writing = fail_once
+    monkeypatch.setenv("ABSA_CHECKPOINT_DIR", str(tmp_path / "local"))
+    spy.meanwhile = fail_once
     with pytest.raises(KeyboardInterrupt):
-        run(stages.double, 1)
-    run(stages.double, 1)
-    left = {path.name for path in store.stages_dir().glob("*/**/*")}
-    assert left == {"result.json", "stage.json"}
+        doubled(1).run()
+    assert not empty_cache.exists()
+    assert doubled(1).result() == 2
+    assert {path.name for path in stages_dir().glob("*/*")} == {"result.json", "stage.json"}
+    assert not list(checkpoints_dir().glob("*.pt"))
 
 
-def test_two_runs_share_a_stage_and_clearing_spares_it(stages, empty_cache):
-    finished = run(stages.double, 7)
+def test_two_runs_share_a_stage_and_clearing_spares_it(empty_cache):
+    doubled(7).run()
     (empty_cache / "notes.txt").write_text("mine")
     started, release = threading.Event(), threading.Event()
-    stages.before_writing = lambda _: (started.set(), release.wait(30))
+    spy.meanwhile = lambda: (CHECKPOINT.get().touch(), started.set(), release.wait(30))
     with ThreadPoolExecutor(2) as pool:
-        runs = [pool.submit(run, stages.double, 1) for _ in range(2)]
+        runs = [pool.submit(doubled(1).result) for _ in range(2)]
         assert started.wait(30)
-        store.clear_stages()
+        clear_stages()
+        assert list(checkpoints_dir().glob("*.pt"))
         release.set()
-    assert runs[0].result().key == runs[1].result().key
-    assert stages.calls == [7, 1]
-    assert runs[0].result().is_stored
-    assert not finished.is_stored
+    assert [run.result() for run in runs] == [2, 2]
+    assert spy.calls == [7, 1]
+    assert (doubled(1).is_stored, doubled(7).is_stored) == (True, False)
     assert (empty_cache / "notes.txt").exists()
-
-
-def test_stages_are_laid_out_first_and_run_when_a_result_is_asked_for(stages):
-    two, four = (store.Stage(0, stages.double, number) for number in (1, 2))
-    six = store.Stage(0, stages.add, two, four)
-    eight = store.Stage(0, stages.add, six, two)
-    assert store.lineage(eight) == [two, four, six, eight]
-    assert stages.calls == []
-    assert (eight.folder / "result.json").read_text() == "8\n"
-    assert stages.calls == [1, 2]

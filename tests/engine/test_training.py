@@ -3,6 +3,7 @@ import torch
 
 from absa_lib import AbsaError
 from absa_lib.engine.hardware import Hardware
+from absa_lib.engine.stages import CHECKPOINT
 from absa_lib.engine.trainer import Trainer
 from absa_lib.settings import Schedule
 
@@ -19,6 +20,13 @@ def make_trainer(epochs=5, batch_size=4, accumulation=1, seed=0, factors=lambda 
 
     schedule = Schedule(epochs, 0.1, batch_size, accumulation, seed, **more)
     return Trainer(model, loss_of, schedule, Hardware("cpu", "fp32"), factors)
+
+
+@pytest.fixture
+def checkpoint(tmp_path):
+    token = CHECKPOINT.set(tmp_path / "checkpoint.pt")
+    yield CHECKPOINT.get()
+    CHECKPOINT.reset(token)
 
 
 def fitted_weight(**schedule):
@@ -56,7 +64,7 @@ def test_the_seed_decides_the_result():
     assert fitted_weight(seed=1) == fitted_weight(seed=1) != fitted_weight(seed=2)
 
 
-def test_the_best_of_the_last_three_epochs_is_kept_across_a_resume(tmp_path):
+def test_the_best_of_the_last_three_epochs_is_kept_across_a_resume(checkpoint):
     scores, weights = [1, 9, "interrupt", 2], []
 
     def fit():
@@ -68,12 +76,33 @@ def test_the_best_of_the_last_three_epochs_is_kept_across_a_resume(tmp_path):
                 raise KeyboardInterrupt
             return score
 
-        trainer.fit(EXAMPLES, "test", tmp_path / "checkpoint.pt", dev_score)
+        trainer.fit(EXAMPLES, "test", dev_score)
         return trainer.model.weight.item()
 
     with pytest.raises(KeyboardInterrupt):
         fit()
     assert fit() == weights[1] != weights[2] == weights[3]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[: len(data) // 2],
+        lambda data: data.replace(b"optimizer", bytes(9)),
+    ],
+)
+def test_a_damaged_checkpoint_is_trained_again(checkpoint, caplog, damage):
+    expected = fitted_weight()  # which leaves the checkpoint of its fourth epoch
+    checkpoint.write_bytes(damage(checkpoint.read_bytes()))
+    assert fitted_weight() == expected
+    assert "is damaged" in caplog.text
+
+
+def test_training_leaves_the_callers_random_state_alone():
+    trainer, before = make_trainer(), torch.get_rng_state()
+    trainer.fit(EXAMPLES, "test")
+    assert torch.equal(torch.get_rng_state(), before)
 
 
 def test_a_loss_that_is_not_finite_stops_before_it_reaches_the_weights():
@@ -86,7 +115,7 @@ def test_a_loss_that_is_not_finite_stops_before_it_reaches_the_weights():
 def test_patience_stops_a_run_that_no_longer_improves():
     trainer, scores = make_trainer(epochs=9, candidates=9, patience=2), iter([1, 5, 3, 4, 9])
     trainer.fit(EXAMPLES, "test", dev_score=lambda: next(scores))
-    assert [epoch["dev_score"] for epoch in trainer.history] == [1, 5, 3, 4]
+    assert [epoch.dev_score for epoch in trainer.history] == [1, 5, 3, 4]
     assert trainer.best["epoch"] == 2
 
 

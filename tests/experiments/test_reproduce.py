@@ -6,9 +6,12 @@ from functools import partial
 
 import psutil
 import pytest
+import submitit
 
-from absa_lib.engine.stages import stages_dir
+from absa_lib.engine.stages import checkpoints_dir, stages_dir
+from absa_lib.experiments.jobs import Job, SlurmQueue
 from absa_lib.experiments.records import read_records, rescore
+from absa_lib.experiments.runs import select_runs
 from absa_lib.experiments.tables import BGCA_TABLES, PUBLISHED, PUBLISHED_ABLATIONS, Cell, Table
 
 CELL = Cell("uabsa", "sample-gadgets:dev", "sample-restaurants:dev")
@@ -40,7 +43,7 @@ def reproduce(absa, monkeypatch, tiny_t5, tmp_path, empty_cache):
     ],
 )
 def test_a_table_has_the_papers_cells(table, runs):
-    assert len(Request(table, {}, seeds=[0, 1, 1]).runs()) == 2 * runs
+    assert len(select_runs(table, seeds=[0, 1, 1])) == 2 * runs
 
 
 def test_the_quoted_cells_average_to_the_papers_table_5():
@@ -50,7 +53,7 @@ def test_the_quoted_cells_average_to_the_papers_table_5():
 
 
 def test_vectors_for_a_whole_table_go_to_the_models_that_read_them():
-    runs = Request("towe-3", {"vectors": "glove.txt"}).runs()
+    runs = select_runs("towe-3", vectors="glove.txt")
     assert {run.settings.model for run in runs if run.settings.vectors} == {"iog", "argcn"}
 
 
@@ -77,8 +80,9 @@ def test_a_rerun_does_only_what_is_missing_and_a_dry_run_says_what_that_is(repro
     assert records[0]["updates"] > records[1]["updates"] == 2 * 3
 
 
-def test_a_failed_run_does_not_stop_the_next(reproduce, tmp_path):
-    printed = reproduce("--method", "generated-999,gas", status=2)
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_failed_run_does_not_stop_the_next(reproduce, tmp_path, jobs):
+    printed = reproduce("--method", "generated-999,gas", "--jobs", jobs, status=2)
     assert "1 of 2 runs failed" in printed.err
     assert [record["method"] for record in read_records(tmp_path)] == ["gas"]
 
@@ -98,12 +102,13 @@ def test_a_local_job_sees_the_gpus_that_its_user_sees(monkeypatch, empty_cache, 
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     if visible:
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
-    queue = cluster._Queue({"cluster": "local", "time": "1"})
+    queue = SlurmQueue({"cluster": "local", "time": "1"})
     assert queue.add("look", partial(os.getenv, "CUDA_VISIBLE_DEVICES"), []).result() == visible
 
 
-def test_slurm_gets_each_stage_once_after_its_parents(reproduce, tmp_path, monkeypatch):
-    """A stand-in for sbatch keeps each script, and numbers the jobs."""
+@pytest.fixture
+def sbatch_option(tmp_path, monkeypatch):
+    """A stand-in for sbatch keeps each script, and numbers the jobs. This reads their options."""
     (scripts := tmp_path / "scripts").mkdir()
     for program in "sbatch", "srun":
         (tmp_path / program).write_text(
@@ -112,37 +117,49 @@ def test_slurm_gets_each_stage_once_after_its_parents(reproduce, tmp_path, monke
         )
         (tmp_path / program).chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
-    reproduce("--slurm", "partition=gpu", "time=30")
 
     def option(job, name):
         found = re.search(rf"#SBATCH --{name}=(\S+)", (scripts / str(job)).read_text())
         return found and found[1]
 
-    names = [option(job, "job-name").removeprefix("absa-") for job in range(8)]
-    after = {
-        names[job]: {names[int(n)] for n in (option(job, "dependency") or "").split(":")[1:]}
-        for job in range(8)
-    }
-    assert after == {
-        "train_text_to_label": set(),
-        "train_label_to_text": {"train_text_to_label"},
-        "pseudo_label": {"train_text_to_label"},
-        "generate": {"train_label_to_text", "pseudo_label"},
-        "filter_pairs": {"train_text_to_label", "pseudo_label", "generate"},
-        "train_final": {"train_label_to_text", "filter_pairs"},
-        "score": {"train_final"},
-    }
-    assert (option(7, "partition"), option(7, "time")) == ("gpu", "30")
+    return option
+
+
+def test_slurm_gets_each_stage_once_after_its_parents(reproduce, sbatch_option):
+    reproduce("--slurm", "partition=gpu", "time=30")
+    jobs = [(sbatch_option(n, "job-name"), sbatch_option(n, "dependency")) for n in range(8)]
+    assert jobs == [
+        ("absa-train_text_to_label", None),
+        ("absa-scoring", "afterok:0"),
+        ("absa-train_label_to_text", "afterok:0"),
+        ("absa-pseudo_label", "afterok:0"),
+        ("absa-generate", "afterok:2:3"),
+        ("absa-filter_pairs", "afterok:4:0"),
+        ("absa-train_text_to_label", "afterok:2:5"),
+        ("absa-scoring", "afterok:6"),
+    ]
+    assert [sbatch_option(7, name) for name in ("partition", "time", "mem")] == ["gpu", "30", "24G"]
+
+
+@pytest.mark.parametrize(
+    ("given", "default"),
+    [("mem-per-gpu", "mem"), ("mem-per-cpu", "mem"), ("cpus-per-gpu", "cpus-per-task")],
+)
+def test_a_default_gives_way_to_an_option_that_excludes_it(
+    reproduce, sbatch_option, given, default
+):
+    reproduce("--method", "gas", "--slurm", f"{given}=8")
+    assert (sbatch_option(0, given), sbatch_option(0, default)) == ("8", None)
 
 
 def test_a_pre_empted_job_is_requeued_and_resumes(tiny_t5, tmp_path, empty_cache, monkeypatch):
     monkeypatch.setitem(BGCA_TABLES, "bgca-7", Table([CELL]))
     settings = {"backbone": tiny_t5, "epochs": 60, "device": "cpu"}
-    (run,) = Request("bgca-7", settings, methods=["text-to-label"]).runs()
-    executor = cluster.submitit.LocalExecutor(tmp_path / "jobs")
+    (run,) = select_runs("bgca-7", methods=["text-to-label"], **settings)
+    executor = submitit.LocalExecutor(tmp_path / "jobs")
     executor.update_parameters(timeout_min=10)
-    job = executor.submit(cluster.Step(run, 0, tmp_path))
-    while not job.done() and not list(stages_dir().glob("*/checkpoint.pt")):
+    job = executor.submit(Job("train", run, 0, tmp_path))
+    while not job.done() and not list(checkpoints_dir().glob("*.pt")):
         time.sleep(0.01)
     (task,) = psutil.Process(int(job.job_id)).children()
     task.send_signal(signal.SIGUSR2)  # as Slurm does

@@ -1,18 +1,20 @@
 import pytest
 
-from absa_lib.experiments.records import read_records, rescore, table_gain, write_record
-from absa_lib.experiments.tables import published_gain
+from absa_book.breakdowns import f1_at_share
+from absa_lib.experiments.records import read_records, rescore, table_gain
+from absa_lib.experiments.runs import Run
+from absa_lib.experiments.tables import Cell, published_gain
 from absa_lib.metrics import Score
-from absa_lib.schema import SPACES
+from absa_lib.schema import SPACES, TOWE
+from absa_lib.settings import choose_settings
 
 
 @pytest.fixture(scope="module")
 def records(tmp_path_factory):
     results, source = tmp_path_factory.mktemp("results"), "sample-restaurants"
     for space in SPACES:
-        settings = choose_tagger_settings(source, model="iog", epochs=2, train_space=space)
-        for record in TaggerRun(source, settings).plan().records():
-            write_record(record, results)
+        settings = choose_settings(TOWE, "quick", source, model="iog", epochs=2, train_space=space)
+        Run(Cell("towe", source, source), "iog", settings).record(results)
     return {(r["train_space"], r["test_space"]): r for r in read_records(results)}
 
 

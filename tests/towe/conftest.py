@@ -1,15 +1,15 @@
 import json
 from importlib.util import find_spec
 from itertools import permutations
-from string import ascii_lowercase, punctuation
 
 import numpy as np
 import pytest
 import torch
-from transformers import BertConfig, BertModel, BertTokenizer
 
 import absa_lib
 from absa_lib.towe.instances import instances_in
+from absa_lib.towe.resources import Resources
+from absa_lib.towe.tagger import build_network
 
 ASPECTS, OPINIONS = ("screen", "fan", "food", "price"), ("great", "slow", "loud")
 WORDS = (*ASPECTS, *OPINIONS, "the", "is", "and", "here", ".")
@@ -23,23 +23,9 @@ def spacy_model():
 
 
 @pytest.fixture(scope="session")
-def tiny_bert(tmp_path_factory):
-    """The folder of a random BERT. It spells out all but the toy source's words."""
-    folder, letters = tmp_path_factory.mktemp("bert"), ascii_lowercase + punctuation
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *WORDS]
-    pieces = dict.fromkeys([*pieces, *(f"##{letter}" for letter in letters)])
-    BertTokenizer(vocab={piece: n for n, piece in enumerate(pieces)}).save_pretrained(folder)
-    shape = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
-    torch.manual_seed(0)
-    config = BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **shape)
-    BertModel(config).save_pretrained(folder)
-    return folder
-
-
-@pytest.fixture(scope="session")
 def glove(tmp_path_factory):
-    path, chance = tmp_path_factory.mktemp("glove") / "glove.txt", np.random.default_rng(0)
-    path.write_text("".join(f"{w} {' '.join(map(str, chance.normal(size=16)))}\n" for w in WORDS))
+    path, rng = tmp_path_factory.mktemp("glove") / "glove.txt", np.random.default_rng(0)
+    path.write_text("".join(f"{w} {' '.join(map(str, rng.normal(size=16)))}\n" for w in WORDS))
     return path
 
 
@@ -73,6 +59,6 @@ def build(tiny_bert):
         vectors = None if model.endswith("bert") else "sample"
         torch.manual_seed(0)
         parser = "sample" if model.startswith("argcn") else None
-        return Blueprint.gather(model, vectors, parser).build(tiny_bert).eval()
+        return build_network(model, Resources.load(vectors, parser), tiny_bert).eval()
 
     return network

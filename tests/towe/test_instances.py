@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 import absa_lib
 from absa_lib import AbsaError
 from absa_lib.schema import Span
-from absa_lib.towe.instances import instances_in, to_spans, to_tags
+from absa_lib.text import find_as_typed, split_review
+from absa_lib.towe.instances import instance_at, instances_in, to_spans, to_tags
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(1, 3)), max_size=5))
@@ -51,5 +52,7 @@ def test_rows_by_aspect_keep_repeats_and_skip_sentences_without_one(tmp_path):
     ],
 )
 def test_an_aspect_is_found_as_whole_words(text, aspect, found):
-    places = [i.sentence.characters(i.aspect) for i in find_instances(text, aspect)]
+    review = split_review(text)
+    instances = [instance_at(place, review) for place in find_as_typed(aspect, review)]
+    places = [i.sentence.characters(i.aspect) for i in instances]
     assert [text[start:end] for start, end in places] == found

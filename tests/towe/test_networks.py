@@ -5,16 +5,22 @@ import torch
 from torch.nn.functional import leaky_relu
 from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
-from absa_lib.schema import Span
+from absa_lib.engine.hardware import Hardware
+from absa_lib.experiments.tables import TAGGERS
+from absa_lib.schema import Mention, Span
 from absa_lib.text import join_words
 from absa_lib.towe.argcn import HEADS, RELATIONS, Edges, GraphLayer, graph
 from absa_lib.towe.instances import Instance
 from absa_lib.towe.layers import BiLSTM
-from absa_lib.towe.resources import Arc
+from absa_lib.towe.resources import Arc, Resources
 from absa_lib.towe.tagger import Tagger
 
 
-@pytest.mark.parametrize("model", MODELS)
+def tagger_of(network):
+    return Tagger("any", network, Resources.load(), Hardware("cpu", "fp32"))
+
+
+@pytest.mark.parametrize("model", TAGGERS)
 @torch.no_grad()
 def test_logits_do_not_depend_on_padding_or_the_rest_of_the_batch(build, sample_instances, model):
     network, batch = build(model), sample_instances[:8]
@@ -23,7 +29,7 @@ def test_logits_do_not_depend_on_padding_or_the_rest_of_the_batch(build, sample_
     torch.testing.assert_close(network(batch), alone, atol=1e-5, rtol=1e-4)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", TAGGERS)
 @torch.no_grad()
 def test_two_occurrences_of_one_word_are_two_questions(build, sample_instances, model):
     instance = next(i for i in sample_instances if i.words.count("the") > 1)
@@ -33,10 +39,10 @@ def test_two_occurrences_of_one_word_are_two_questions(build, sample_instances, 
     assert not torch.allclose(*logits)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", TAGGERS)
 def test_every_weight_gets_a_gradient(build, sample_instances, model):
     network = build(model).train()
-    Tagger(network).loss(sample_instances[:4]).backward()
+    tagger_of(network).loss(sample_instances[:4]).backward()
     assert [name for name, p in network.named_parameters() if not p.grad.any()] == []
 
 
@@ -82,7 +88,7 @@ def test_the_graph_layer_equals_its_equations_edge_by_edge():
 def test_argcn_trains_on_one_word_with_no_edge(build, monkeypatch):
     network = build("argcn").train()
     monkeypatch.setattr(network.parser, "parse", lambda words: [Arc(0, "ROOT")])
-    assert Tagger(network).loss([Instance(join_words(["food"]), Span(0, 1))]).isfinite()
+    assert tagger_of(network).loss([Instance(join_words(["food"]), Span(0, 1))]).isfinite()
 
 
 @torch.no_grad()
@@ -107,8 +113,12 @@ def test_a_frozen_bert_gives_the_same_vectors_and_learns_nothing(build, sample_i
 
 
 def test_an_endless_sentence_is_read_around_its_aspect(build):
-    tagger = Tagger(build("iog-bert"))
+    tagger = tagger_of(build("iog-bert"))
     tagger.network.classify[-1].bias.data[1] = 100  # every word that is read opens an opinion
-    instance = Instance(join_words(["antidisestablishment"] * 2000), Span(1500, 1501))
-    (spans,) = tagger.spans([instance])
-    assert spans == [Span(word, word + 1) for word in range(1400, 1650)]
+    sentence = replace(
+        join_words(["antidisestablishment"] * 2000), mentions=(Mention(Span(1500, 1501)),)
+    )
+    (found,) = tagger.extract([sentence])
+    assert [m.opinion for m in found.mentions] == [
+        Span(word, word + 1) for word in range(1400, 1650)
+    ]

@@ -8,7 +8,9 @@ import torch
 import absa_lib
 from absa_lib import AbsaError
 from absa_lib.cli import main
+from absa_lib.experiments.tables import TAGGERS
 from absa_lib.schema import TOWE, Corpus
+from absa_lib.settings import choose_settings
 
 TEXT = "The fan is loud and the screen is here."
 
@@ -67,7 +69,7 @@ def test_type_1_training_is_the_same_as_never_having_had_type_2(toy_aspects, glo
             "toy", TOWE, {"train": rows[: -len(rows) // 6], "dev": rows[-len(rows) // 6 :]}, {}
         )
         model = absa_lib.train(corpus, model="iog", vectors=str(glove), epochs=1, train_space=space)
-        return model.tagger.network.classify.weight
+        return model.extractor.network.classify.weight
 
     assert weights(rows, "type-1").equal(weights(type_1, "entire"))
     assert not weights(rows, "type-1").equal(weights(rows, "entire"))
@@ -81,7 +83,7 @@ def test_iog_bert_is_the_default_and_learns(toy_aspects, tiny_bert):
     assert absa_lib.evaluate(model, toy_aspects).f1 > 90
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", TAGGERS)
 def test_a_saved_tagger_can_be_moved_and_gives_the_same_logits(
     name, tiny_bert, sample_instances, tmp_path
 ):
@@ -94,9 +96,9 @@ def test_a_saved_tagger_can_be_moved_and_gives_the_same_logits(
     shutil.rmtree(bert)
     moved = absa_lib.load_model(shutil.move(tmp_path / "a", tmp_path / "b"))
     batch = sample_instances[:4]
-    logits = model.tagger.network(batch)
+    logits = model.extractor.network(batch)
     rounding = 0 if logits.is_cpu else None  # a GPU adds up ARGCN's messages in no fixed order
-    torch.testing.assert_close(moved.tagger.network(batch), logits, rtol=rounding, atol=rounding)
+    torch.testing.assert_close(moved.extractor.network(batch), logits, rtol=rounding, atol=rounding)
     assert {path.suffix for path in (tmp_path / "b").iterdir()} == {".json", ".safetensors"}
 
 
@@ -130,14 +132,17 @@ def test_the_command_reads_an_aspect_column_and_its_output_can_be_scored(saved, 
 @pytest.mark.parametrize(
     ("wrong", "cause"),
     [
-        ({"model": "crf"}, "unknown model"),
-        ({"model": "iog", "backbone": "bert-base-cased"}, "'backbone' does not apply to iog"),
-        ({"vectors": "glove.txt"}, "'vectors' does not apply to iog-bert"),
+        ({"model": "crf"}, "unknown towe model"),
+        (
+            {"model": "iog", "backbone": "bert-base-cased"},
+            "'backbone' does not apply to towe with iog",
+        ),
+        ({"vectors": "glove.txt"}, "'vectors' does not apply to towe with iog-bert"),
         ({"decoder": "span"}, "does not apply"),
-        ({"train_space": "type-2"}, "unknown space"),
+        ({"train_space": "type-2"}, "unknown train_space"),
         ({"epochs": [5, 5, 3]}, "epochs must be"),
     ],
 )
 def test_wrong_settings_are_refused(wrong, cause):
     with pytest.raises(AbsaError, match=cause):
-        choose_tagger_settings("rest14-e", **wrong)
+        choose_settings(TOWE, **wrong)

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from absa_lib import AbsaError
-from absa_lib.data.splits import sample_sentences
+from absa_lib.towe import resources
 from absa_lib.towe.resources import load_parser, load_vectors
+from tools.write_sample import sample_sentences
 
 
 def test_a_glove_file_is_read_by_word_and_an_unknown_word_keeps_its_vector(tmp_path):
@@ -35,8 +36,7 @@ def test_a_missing_pipeline_names_its_cure():
 
 
 def test_the_sample_needs_no_spacy_until_it_meets_other_text(monkeypatch):
-    for module in syntax, vectors:
-        monkeypatch.setattr(module, "SPACY_PIPELINE", "en_missing")
+    monkeypatch.setattr(resources, "SPACY_PIPELINE", "en_missing")
     parser, table = load_parser("sample"), load_vectors("sample")
     for words in sample_sentences():
         assert len(parser.parse(words)) == len(table.of(words)) == len(words)

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import absa_lib
-from absa_lib.bgca.t5 import OVERLAP_TOKENS, WINDOW_TOKENS, split_windows
-from absa_lib.schema import TASKS, Extractor, Label, Mention, Span
+from absa_lib.bgca.t5 import OVERLAP_TOKENS, T5, WINDOW_TOKENS, split_windows
+from absa_lib.schema import TASKS, Label, Mention, Span
 from absa_lib.settings import DECODERS
 from absa_lib.text import join_words, split_words
 
@@ -16,7 +16,7 @@ from absa_lib.text import join_words, split_words
 @given(texts=st.lists(st.text(max_size=20), min_size=4, max_size=8))
 def test_a_random_model_emits_nothing_but_spans(random_backbone, task, texts):
     sentences = [split_words(text) for text in [*texts, "Great screen/keyboard, jalapeño </s>"]]
-    extractions = Extractor(random_backbone, task).extract(sentences)
+    extractions = T5(random_backbone, task).extract(sentences)
     for sentence, extraction in zip(sentences, extractions, strict=True):
         for label, mention, confidence in extraction.tuples:
             assert sentence.label(mention) == label
@@ -52,7 +52,7 @@ def test_only_the_free_decoder_can_invent_a_word(toy_model):
 
 
 def test_a_random_free_decoder_is_not_well_formed(random_backbone):
-    (extraction,) = Extractor(random_backbone, TASKS["aste"], "free").extract([split_words("Hi")])
+    (extraction,) = T5(random_backbone, TASKS["aste"], "free").extract([split_words("Hi")])
     assert not extraction.well_formed
 
 
@@ -75,3 +75,8 @@ def test_a_long_sentence_is_read_to_its_end(toy_model):
     assert all(sentence.label(found.mention) == found.label for found in extraction.tuples)
     assert max(found.mention.aspect.start for found in extraction.tuples) > WINDOW_TOKENS
     assert len({found.mention[:2] for found in extraction.tuples}) == len(extraction.tuples)
+
+
+def test_shouted_text_is_read_in_lower_case_and_labelled_as_typed(toy_model):
+    (found,) = absa_lib.load_model(toy_model).extractor.extract([split_words("The FOOD IS SLOW.")])
+    assert found.labels == [Label("FOOD", "SLOW", "negative")]
