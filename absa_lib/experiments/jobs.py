@@ -81,21 +81,23 @@ def run_side_by_side(runs: Sequence[Run], results: Path, workers: int) -> list[R
     running: dict[Future[None], Job] = {}
     threads = max(1, torch.get_num_threads() // workers)
     context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(workers, context, torch.set_num_threads, (threads,)) as pool:
-        while True:
-            ready = [job for job, parents in waiting.items() if done.issuperset(parents)]
-            for job in ready[: workers - len(running)]:
-                log.info("Starting %s", job)
-                running[pool.submit(job)] = job
-                del waiting[job]
-            if not running:  # whatever still waits, waits for a job that failed
-                break
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                job = running.pop(future)
-                if error := future.exception():
-                    log.error("%s failed: %s", job, error)
-                else:
-                    done.add(job)
+    while True:
+        ready = [job for job, parents in waiting.items() if done.issuperset(parents)]
+        for job in ready[: workers - len(running)]:
+            log.info("Starting %s", job)
+            # A process for each job, so that one that is killed for its memory stops no other.
+            process = ProcessPoolExecutor(1, context, torch.set_num_threads, (threads,))
+            running[process.submit(job)] = job
+            process.shutdown(wait=False)
+            del waiting[job]
+        if not running:  # whatever still waits, waits for a job that failed
+            break
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            job = running.pop(future)
+            if error := future.exception():
+                log.error("%s failed: %s", job, error)
+            else:
+                done.add(job)
     scored = {job.run for job in done if job.position is None}
     return [run for run in runs if run not in scored]
 
