@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from absa_lib.data.corpora import is_name, load_corpus, load_reviews, load_source
-from absa_lib.data.reviews import as_reviews
+from absa_lib.data.language import english_part
+from absa_lib.data.reviews import Review, as_reviews
 from absa_lib.data.splits import DEFAULT_SAMPLE, sample_sentences, unlabelled_sentences
 from absa_lib.data.tables import Layout, layout_needed_by
 from absa_lib.engine.files import StrPath, sha256
@@ -82,7 +83,8 @@ def adapt(
     task: str | None = None,
     profile: str = "quick",
     sample: int = DEFAULT_SAMPLE,
-    text_column: str | None = None,
+    text_column: str | Sequence[str] | None = None,
+    header: bool = True,
     encoding: str | None = None,
     sheet: str | None = None,
     **overrides: Any,
@@ -95,7 +97,8 @@ def adapt(
         task: As for :func:`load`.
         profile: The named settings to start from.
         sample: The most distinct sentences to take from a target that is not a name.
-        text_column: The target's column of text, unless it has a usual name.
+        text_column: The target's column of text, unless it has a usual name, or several.
+        header: False for a table without one. Its columns are then named "1", "2" and so on.
         encoding: Of those files, target or source, that are not UTF-8.
         sheet: Of those workbooks, target or source, that have it.
         **overrides: Settings to change, such as ``epochs=(5, 5, 3)``.
@@ -107,14 +110,14 @@ def adapt(
 
         model = absa_lib.adapt("reviews.csv", text_column="Comment")
     """
-    layout = Layout(text_column, encoding=encoding, sheet=sheet)
-    source = as_corpus(source, task, layout._replace(text_column=None))
+    layout = Layout(text_column, encoding=encoding, sheet=sheet, header=header)
+    source = as_corpus(source, task, Layout(encoding=encoding, sheet=sheet))
     settings = choose_settings(source.task, profile, source.name, **overrides)
     if not settings.adapt_method:
         raise AbsaError(f"a model for {source.task.name} cannot be adapted: use train, not adapt")
     sentences = unlabelled_sentences(_target_sentences(target, source, layout, sample))
     if not sentences:
-        raise AbsaError("the target holds no text to adapt to")
+        raise AbsaError("the target holds no English text to adapt to")
 
     adaptation = plan(settings.adapt_method, source, sentences, settings)
     if not adaptation.last.is_stored:
@@ -251,10 +254,13 @@ def _target_sentences(
                 f"most of the target is in the source, {source.name}: choose another --source"
             )
         return rows
-    if not isinstance(target, str | os.PathLike):
-        return sample_sentences((review.text for review in as_reviews(target, layout)), sample)
-    if Path(target).is_file():
-        if sha256(Path(target)) in source.checksums.values():
-            raise AbsaError(f"{target} is the source too: choose another --source")
-        layout = layout_needed_by(Path(target), layout)
-    return sample_sentences((r.text for r in load_reviews(target, source.task, layout)), sample)
+    reviews: Iterable[Review]
+    if isinstance(target, str | os.PathLike):
+        if Path(target).is_file():
+            if sha256(Path(target)) in source.checksums.values():
+                raise AbsaError(f"{target} is the source too: choose another --source")
+            layout = layout_needed_by(Path(target), layout)
+        reviews = load_reviews(target, source.task, layout)
+    else:
+        reviews = as_reviews(target, layout)
+    return sample_sentences((english_part(review.text) or "" for review in reviews), sample)

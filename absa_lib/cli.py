@@ -1,6 +1,7 @@
 """The ``absa`` command: its arguments, and turning a user's mistake into one line."""
 
 import argparse
+import csv
 import logging
 import os
 import sys
@@ -29,7 +30,9 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="absa", description="Aspect-based sentiment analysis across domains.")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     labelled = f"a labelled file, or NAME[:train|dev|test] from: {', '.join(NAMES)}"
-    reviews = "a .csv, .tsv, .xlsx, .jsonl or .txt file of reviews, or a named corpus"
+    reviews = (
+        "a .csv, .tsv, .xlsx, .parquet, .json, .jsonl or .txt file of reviews, or a named corpus"
+    )
     options: dict[str, dict[str, Any]] = {
         "--task": {
             "choices": ALL_TASKS,
@@ -37,7 +40,16 @@ def build_parser() -> argparse.ArgumentParser:
         },
         "--json": {"action": "store_true", "help": "print JSON"},
         "--out": {"type": Path, "metavar": "MODEL", "help": "default: a folder under runs/"},
-        "--text-column": {"metavar": "C", "help": "the column or key that holds the text"},
+        "--text-column": {
+            "metavar": "C",
+            "action": "append",
+            "help": "the column or key that holds the text; repeat it to read several",
+        },
+        "--no-header": {
+            "dest": "header",
+            "action": "store_false",
+            "help": "the first row is a review, and the columns are named 1, 2 and so on",
+        },
         "--id-column": {"metavar": "C", "help": "the one that predict keeps; default: id"},
         "--encoding": {"help": "of your file, such as cp1252 or utf-16; default: utf-8"},
         "--sheet": {"help": "of an .xlsx file that has several with reviews"},
@@ -45,7 +57,7 @@ def build_parser() -> argparse.ArgumentParser:
     }
     options["--device"]["default"] = "auto"
     settings = [f"--{name.replace('_', '-')}" for name in command_line_options()]
-    reading, columns = ["--encoding", "--sheet"], ["--text-column", "--id-column"]
+    reading, columns = ["--encoding", "--sheet"], ["--text-column", "--id-column", "--no-header"]
 
     def command(run: Command, *shared: str) -> Callable[..., object]:
         subparser = subparsers.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
@@ -79,6 +91,13 @@ def build_parser() -> argparse.ArgumentParser:
     add("model", help="the folder of a saved model")
     add("file", help=reviews)
     add("--aspect-column", metavar="C", help="for a TOWE tagger; default: aspect")
+    add(
+        "--keep",
+        type=column_names,
+        action="extend",
+        metavar="A,B",
+        help="columns to copy into the predictions, such as a product, a date and a rating",
+    )
     add("--out", type=Path, metavar="F", help="a .jsonl or .csv file; default: standard output")
 
     add = command(commands.evaluate, "--json", *reading, "--device", "--decoder", "--vectors")
@@ -114,6 +133,13 @@ def build_parser() -> argparse.ArgumentParser:
 
 def numbers(text: str) -> list[int]:
     return [int(part) for part in text.split(",")]
+
+
+def column_names(text: str) -> list[str]:
+    """As in a CSV, a name that holds a comma has double quotes round it."""
+    return [
+        name for row in csv.reader(text.splitlines(), skipinitialspace=True) for name in row if name
+    ]
 
 
 def main(argv: Sequence[str] | None = None) -> int:

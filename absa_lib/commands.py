@@ -12,6 +12,7 @@ from absa_lib import api
 from absa_lib.bgca.labels import linearize, show
 from absa_lib.data.corpora import is_name, load_reviews
 from absa_lib.data.predictions import Prediction, as_json, check_output, save_predictions
+from absa_lib.data.reviews import columns_left_behind
 from absa_lib.data.tables import Layout
 from absa_lib.engine import stages
 from absa_lib.engine.files import sha256
@@ -52,7 +53,8 @@ def adapt(args: Arguments) -> Iterator[str]:
     """Adapt from a labelled source to a target that needs no labels (BGCA)."""
     source = api.as_corpus(args.source, args.task, Layout(encoding=args.encoding, sheet=args.sheet))
     out = _model_folder(args, "adapt", args.target, source.task)
-    reading = {key: getattr(args, key) for key in ("sample", "text_column", "encoding", "sheet")}
+    options = "sample", "text_column", "header", "encoding", "sheet"
+    reading = {option: getattr(args, option) for option in options}
     model = api.adapt(args.target, source, **reading, **_settings(args))
     model.save(out)
     log.info("Saved the model in %s, and the unadapted one in %s", out, out / UNADAPTED)
@@ -72,6 +74,8 @@ def predict(args: Arguments) -> Iterator[str]:
     total = sum(1 for _ in load_reviews(args.file, task, layout))  # finds any bad row at once
     if not total:
         raise AbsaError(f"{args.file} holds no reviews")
+    if not args.keep and not is_name(args.file):
+        _name_columns_left_behind(Path(args.file), task, layout)
     model = api.load_without_unadapted(
         args.model, args.device, decoder=args.decoder, vectors=args.vectors
     )
@@ -80,7 +84,7 @@ def predict(args: Arguments) -> Iterator[str]:
         return model.stream(load_reviews(args.file, task, layout), total, row)
 
     if args.out:
-        save_predictions(predict_from, args.out, _job(args, layout), task.aspect_is_given)
+        save_predictions(predict_from, args.out, _job(args, layout))
         log.info("Wrote %d rows to %s", total, args.out)
     else:
         yield from map(as_json, predict_from(0))
@@ -149,6 +153,14 @@ def _model_folder(args: Arguments, command: str, data: str, task: Task) -> Path:
     folder: Path = args.out or Path("runs") / name
     check_destination(folder)
     return folder
+
+
+def _name_columns_left_behind(path: Path, task: Task, layout: Layout) -> None:
+    if task.aspect_is_given:
+        layout = layout._replace(aspect_column=layout.aspect_column or "aspect")
+    if names := columns_left_behind(path, layout):
+        listed = ", ".join(repr(name[:30]) for name in names[:40])
+        log.info("Columns left behind, which --keep would copy: %s", listed)
 
 
 def _job(args: Arguments, layout: Layout) -> str:

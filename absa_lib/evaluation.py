@@ -10,6 +10,10 @@ from absa_lib.schema import Extractor, Label, Mention, Sentence, Task
 
 Answers = Sequence[Label | Mention]  # the tuples that were predicted for one row
 GROUPS = ("no aspect", "one aspect", "several aspects")
+CORRECTED_NOTE = (
+    "These labels are corrected predictions, so they favour the model that made them: "
+    "its score is too high, and so is its lead over any other."
+)
 _ROWS_AT_ONCE = 4096  # bounds the memory of extraction
 
 
@@ -23,6 +27,7 @@ class Evaluation(Score):
         false_opinions: For TOWE, the Type II instances that were given an opinion.
         unadapted: For an adapted model, the evaluation of the source-only model.
         gain: The change in F1 from adapting, with its 95% interval.
+        note: A caution, where the labels are corrected predictions.
     """
 
     no_opinion: Score | None = None
@@ -30,6 +35,7 @@ class Evaluation(Score):
     false_opinions: Share | None = None
     unadapted: "Evaluation | None" = None
     gain: Estimate | None = None
+    note: str | None = None
 
     def as_dict(self) -> dict[str, Any]:
         more = {
@@ -38,6 +44,7 @@ class Evaluation(Score):
             "false_opinions": self.false_opinions,
             "unadapted": self.unadapted and self.unadapted.as_dict(),
             "gain": self.gain and self.gain._asdict(),
+            "note": self.note,
         }
         counts = Score(self.correct, self.predicted, self.gold).as_dict()
         return counts | {key: value for key, value in more.items() if value}
@@ -54,6 +61,8 @@ class Evaluation(Score):
             lines = ["adapted:   " + "\n".join(lines), f"unadapted: {self.unadapted}"]
         if self.gain:
             lines.append(f"gain in F1, with its 95% interval: {self.gain}. {_verdict(self.gain)}")
+        if self.note:
+            lines.append(self.note)
         return "\n".join(lines)
 
 

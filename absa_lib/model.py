@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
@@ -11,15 +12,16 @@ from typing import Any
 
 from tqdm import tqdm
 
-from absa_lib.data.predictions import Prediction, describe
+from absa_lib.data.language import NOT_ENGLISH, english_part
+from absa_lib.data.predictions import PredictedTuple, Prediction, describe
 from absa_lib.data.reviews import Review, as_reviews
 from absa_lib.data.splits import with_opinions_only
 from absa_lib.data.tables import Layout
 from absa_lib.engine.files import StrPath, replacing
 from absa_lib.engine.saving import UNADAPTED, check_destination, check_files, write_model
 from absa_lib.engine.stages import Plan
-from absa_lib.evaluation import Evaluation, answer, assess, compare
-from absa_lib.schema import AbsaError, Corpus, Extractor, Mention, Sentence, Space, Task
+from absa_lib.evaluation import CORRECTED_NOTE, Evaluation, answer, assess, compare
+from absa_lib.schema import AbsaError, Corpus, Extraction, Extractor, Mention, Sentence, Space, Task
 from absa_lib.settings import FAMILIES, Settings
 from absa_lib.text import find_as_typed, split_review
 
@@ -51,25 +53,29 @@ class Model:
         self,
         texts: str | Iterable[str],
         *,
-        text_column: str | None = None,
+        text_column: str | Sequence[str] | None = None,
         id_column: str | None = None,
+        keep: str | Sequence[str] | None = None,
     ) -> list[Prediction]:
         """Extract tuples from reviews.
 
         Args:
             texts: One review, several, or a pandas Series or DataFrame.
-            text_column: The DataFrame's column of text, unless it has a usual name.
+            text_column: The DataFrame's column of text, unless it has a usual name. Several are
+                read as one text, and each tuple then has the ``column`` that it is from.
             id_column: The DataFrame's column of ids, unless it has a usual name.
+            keep: Columns of the DataFrame to copy into each prediction.
 
         Returns:
             One prediction for each review, in order: a dict with ``row``, ``text`` and ``tuples``.
+            One that is not English has no tuples, and a ``note``.
 
         Example::
 
             (prediction,) = model.predict("The fan is loud.")
             prediction["tuples"][0]["aspect"]  # {"text": "fan", "start": 4, "end": 7}
         """
-        reviews = as_reviews(texts, Layout(text_column, id_column))
+        reviews = as_reviews(texts, Layout(text_column, id_column, keep=keep))
         return list(self.stream(reviews, total=len(reviews)))
 
     def save(self, folder: StrPath) -> None:
@@ -93,21 +99,24 @@ class Model:
         self, reviews: Iterable[Review], total: int | None = None, first_row: int = 0
     ) -> Iterator[Prediction]:
         """Predict in bounded memory, from ``first_row`` on."""
-        notes = 0
+        notes: Counter[str] = Counter()
         for chunk in _chunks(reviews, total, first_row):
             inputs = [self._input(review) for _, review in chunk]
-            extractions = self.extractor.extract(inputs)
-            for (row, review), text, extraction in zip(chunk, inputs, extractions, strict=True):
-                located = [(f.mention, f.confidence) for f in extraction.tuples if f.mention]
-                tuples = [describe(text, *found, self.task) for found in located]
+            extractions = iter(self.extractor.extract([text for text in inputs if text]))
+            for (row, review), text in zip(chunk, inputs, strict=True):
                 identity: Any = {"row": row} if review.id is None else {"row": row, "id": review.id}
-                prediction: Prediction = identity | {"text": review.text, "tuples": tuples}
-                if self.task.aspect_is_given and not text.mentions:
-                    prediction["note"] = f"the aspect {review.aspect!r} is not in the text"
-                    notes += 1
-                yield prediction
-        if notes:
-            log.info("Rows whose aspect is not in the text, each with a note: %d", notes)
+                prediction = identity | {"text": review.text, "tuples": []}
+                if text is None:
+                    prediction["note"] = NOT_ENGLISH
+                    notes["that are not English"] += 1
+                else:
+                    prediction["tuples"] = self._tuples(review, text, next(extractions))
+                    if self.task.aspect_is_given and not text.mentions:
+                        prediction["note"] = f"the aspect {review.aspect!r} is not in the text"
+                        notes["whose aspect is not in the text"] += 1
+                yield prediction | dict(review.kept)
+        for kind, count in notes.items():
+            log.info("Rows %s, each with a note: %d", kind, count)
 
     def score(self, corpus: Corpus, space: Space = "entire") -> Evaluation:
         """Score on the corpus's test split, for the corpus's task, which may be a simpler one."""
@@ -120,15 +129,27 @@ class Model:
             log.warning("Every aspect here has an opinion, so this Type I score is an overestimate")
         predicted = answer(self.extractor, rows, task)
         if self.unadapted:
-            return compare(answer(self.unadapted.extractor, rows, task), predicted, rows, task)
-        return assess(predicted, rows, task)
+            result = compare(answer(self.unadapted.extractor, rows, task), predicted, rows, task)
+        else:
+            result = assess(predicted, rows, task)
+        return replace(result, note=CORRECTED_NOTE) if corpus.is_corrected else result
 
-    def _input(self, review: Review) -> Sentence:
-        """The review's words. A given aspect is marked wherever it stands."""
-        text = split_review(review.text)
+    def _input(self, review: Review) -> Sentence | None:
+        """The review's English words, if any. A given aspect is marked wherever it stands."""
+        if (english := english_part(review.text)) is None:
+            return None
+        text = split_review(english)
         if not self.task.aspect_is_given:
             return text
         return replace(text, mentions=tuple(map(Mention, find_as_typed(review.aspect, text))))
+
+    def _tuples(self, review: Review, text: Sentence, found: Extraction) -> list[PredictedTuple]:
+        tuples = [
+            describe(text, f.mention, f.confidence, self.task) for f in found.tuples if f.mention
+        ]
+        for described in tuples if review.columns else ():
+            described["column"] = review.column_at(described["aspect"]["start"])
+        return tuples
 
 
 def plan(method: str, source: Corpus, target: Sequence[Sentence], settings: Settings) -> Plan:

@@ -57,16 +57,19 @@ class Sentence:
     """The user's own text, the character offsets of its words, and any gold tuples.
 
     A whole review is one too, with ``breaks``: the words at which its later sentences begin.
+    If the text has markup, ``cleaned`` has its words as a reader sees them: "café" for
+    ``caf&eacute;``.
     """
 
     text: str
     offsets: tuple[Span, ...]
     mentions: tuple[Mention, ...] = ()
     breaks: tuple[int, ...] = ()
+    cleaned: tuple[str, ...] = ()
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        return tuple(self.text[start:end] for start, end in self.offsets)
+        return self.cleaned or tuple(self.text[start:end] for start, end in self.offsets)
 
     @property
     def labels(self) -> list[Label]:
@@ -98,7 +101,8 @@ class Sentence:
 
     def cut(self, words: Span) -> "Sentence":
         inside = tuple(m.shifted(-words.start) for m in self.mentions if m.lies_in(words))
-        return Sentence(self.text, self.offsets[words.start : words.end], inside)
+        part = slice(*words)
+        return Sentence(self.text, self.offsets[part], inside, cleaned=self.cleaned[part])
 
 
 @dataclass(frozen=True)
@@ -170,6 +174,7 @@ class Corpus:
     splits: Mapping[str, Sequence[Sentence]]
     checksums: Mapping[str, str]
     left_out: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # by split and reason
+    is_corrected: bool = False  # its labels began as a model's predictions
 
     def split(self, preferred: str) -> Sequence[Sentence]:
         """Get the sentences of one split.

@@ -1,4 +1,4 @@
-"""Splitting raw text into words and sentences, and finding terms in it. Offsets are kept.
+"""Cleaning raw text, splitting it into words and sentences, and finding terms. Offsets are kept.
 
 >>> split_words("The screen/keyboard wasn't (that) well-made.").words
 ('The', 'screen', '/', 'keyboard', 'was', "n't", '(', 'that', ')', 'well-made', '.')
@@ -6,11 +6,13 @@
 ['Dr . Lee was kind .', "The wait was n't ."]
 """
 
+import html
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import product
+from html.entities import html5
+from itertools import pairwise, product
 from string import ascii_lowercase, ascii_uppercase
 
 import regex
@@ -35,9 +37,54 @@ _WORD = regex.compile(
 )
 
 
-# Two habits of reviewers that the splitter does not know.
-_INCH_MARK = re.compile(r"(?<=\d)[\"']")  # it would open a quotation, inside which nothing is split
-_NEW_POINT = re.compile(r"\n(?=[ \t]*[A-Z*•+-])")  # a list, or a line without its full stop
+# What exports leave in a text. Only formatting tags count, so "<2 hours" and "</s>" are text.
+_MARKUP = re.compile(
+    r"""
+    (?=[<&\\_])
+    (?: (?: < | &lt; ) /?
+        (?i: (?P<block> br | p | div | li | ul | ol | hr | h[1-6] | blockquote | table | tr | td )
+           | a | b | i | u | em | strong | span | font | sub | sup )
+        (?: \s+ [\w:-]+ = (?: "[^"<>]*" | '[^'<>]*' | [^\s"'<>]+ ) )* \s* /? (?: > | &gt; )
+      | & (?: amp; )* (?P<entity> \#\d{1,7} | \#[xX][\da-fA-F]{1,6} | [a-zA-Z][a-zA-Z\d]{1,30} ) ;
+      | (?P<path> (?<=\b[A-Z]:) \\ \S* )                          # C:\new is no line break
+      | (?P<newline> (?: \\{1,2} r )? \\{1,2} n )
+      | (?P<space> \\{1,2} [rt] (?![a-z]) | _x000D_ )             # not keyboard\trackpad
+      | \\{1,2} (?P<quote> ["'] )
+      | (?P<code_points> (?: \\u [\da-fA-F]{4} )+ )
+    )
+    """,
+    re.VERBOSE,
+)
+
+# Two habits of reviewers that would hide from the splitter where sentences end.
+_WHOLLY_QUOTED = re.compile(r'(?:\A|(?<=\n\n))\s?["“]([^"“”]*)["”](?=\s*\Z|\n\n)')
+_CLOSING_EMOTICON = re.compile(r"(?<=\w) ?[:;]-?[()]+(?=\s+[A-Z]|\s*\Z)")
+
+# The splitter splits nothing between brackets or quotation marks, even if they are no pair.
+_INCH_MARK = re.compile(r"(?<=\d)[\"']")
+_ENCLOSING_MARK = regex.compile(
+    r"""
+    (?(DEFINE) (?<aside> (?: (?! [.!?] \s+ \p{Lu} ) [^()"“”\n] ){0,200} ) )
+      (?: \( (?&aside) \) | (?<!\w) ["“] (?&aside) ["”] ) (*SKIP)(*FAIL)  # (yum!) stays whole
+    | (?<=\w) ['’] (?=\w) (*SKIP)(*FAIL)
+    | (?<opening> (?<!\S) [(\[{<"“'\u2018«`] (?=\S) )
+    | [()\[\]{}<>"“”'\u2018’«»`]
+    """,
+    regex.VERBOSE,
+)
+
+# A line break ends a point, unless a sentence was wrapped there: it then goes on in small
+# letters, after a long line or up to a full stop.
+_LINE_BREAK = regex.compile(
+    r"""
+    (?: \r\n | [\n\r\u2028\u2029] )
+    (?! (?<= [\w,] \ ? \r?\n ) \ ? \p{Ll} (?! [.)] )
+        (?: (?<= [^\n]{60} \n \ ? . )
+          | (?<= (?: [^\s] \ [^\s]* ){4} \ ? \r?\n \ ? . ) [^\n]* [.!?] ) )
+    """,
+    regex.VERBOSE,
+)
+_LIST_NUMBER = re.compile(r"(?<=^\d)\.|(?<=^\d\d)\.", re.MULTILINE)
 
 
 _SHOUT = 8  # capitals with no small letter between them: more than most abbreviations have
@@ -45,9 +92,71 @@ _NO_SMALL_LETTERS = re.compile(f"[^a-z]{{{_SHOUT},}}")
 _LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)  # str.lower can change a text's length
 
 
+def readable(text: str) -> str:
+    r"""Give a review, or any slice of one, as a reader should see it.
+
+    Args:
+        text: Part of a user's cell, which may hold HTML tags, entities and backslash escapes.
+
+    Returns:
+        The text on one line, with entities decoded, and a space for each tag or line break.
+
+    Example:
+        >>> readable(r"The caf&eacute; isn&#39;t <b>clean</b><br />Cold soup\nLoud")
+        "The café isn't clean Cold soup Loud"
+    """
+    return " ".join(_MARKUP.sub(_decoded, text).split())
+
+
+def _decoded(markup: re.Match[str]) -> str:
+    match markup.lastgroup:
+        case "block" | "newline":
+            return "\n"
+        case "entity":
+            known = markup["entity"].startswith("#") or f"{markup['entity']};" in html5
+            return (html.unescape(f"&{markup['entity']};") or " ") if known else markup[0]
+        case "code_points":  # JSON spells an emoji as two
+            return bytes.fromhex(markup[0].replace("\\u", "")).decode("utf-16-be", "replace")
+        case "path" | "quote":
+            return markup[markup.lastgroup]
+    return " "
+
+
+def clean(text: str) -> tuple[str, Sequence[int]]:
+    """The text as a model reads it, and where in ``text`` each character, and its end, came from.
+
+    >>> clean("B&amp;B")
+    ('B&B', [0, 1, 6, 7])
+    """
+    origins: Sequence[int] = range(len(text) + 1)
+    text, origins = _substitute(_MARKUP, _decoded, text, origins)
+    text, origins = _substitute(_WHOLLY_QUOTED, _unquoted, text, origins)
+    return _substitute(_CLOSING_EMOTICON, lambda _: ".", text, origins)
+
+
+def _unquoted(quotation: re.Match[str]) -> str:
+    return re.sub('["“”]', " ", quotation[0])
+
+
+def _substitute(
+    pattern: re.Pattern[str],
+    replacement: Callable[[re.Match[str]], str],
+    text: str,
+    origins: Sequence[int],
+) -> tuple[str, Sequence[int]]:
+    """``pattern.sub``, which also carries each character's origin along."""
+    pieces, moved, done = list[str](), list[int](), 0
+    for found in pattern.finditer(text):
+        new, (start, end) = replacement(found), found.span()
+        pieces += text[done:start], new
+        moved += origins[done : start + len(new)]  # a replacement is never the longer
+        done = end
+    return ("".join(pieces) + text[done:], [*moved, *origins[done:]]) if pieces else (text, origins)
+
+
 def split_words(text: str) -> Sentence:
     """Read the text as one sentence."""
-    return Sentence(text, tuple(Span(*word.span()) for word in _WORD.finditer(text)))
+    return Sentence(text, tuple([Span(*word.span()) for word in _WORD.finditer(text)]))
 
 
 def join_words(words: Sequence[str]) -> Sentence:
@@ -60,8 +169,18 @@ def join_words(words: Sequence[str]) -> Sentence:
 
 
 def split_review(text: str) -> Sentence:
-    """Split the text into words, and mark where its sentences begin."""
-    return with_breaks(split_words(text))
+    """Clean the text, split it into words, and mark where its sentences begin.
+
+    >>> review = split_review("It isn&#39;t hot<br>Fine")
+    >>> review.words, review.offsets[2], review.breaks
+    (('It', 'is', "n't", 'hot', 'Fine'), Span(start=5, end=12), (4,))
+    """
+    plain, origins = clean(text)
+    review = _with_breaks_at(_sentence_starts(plain), split_words(plain))
+    if plain == text:
+        return review
+    offsets = tuple(Span(origins[start], origins[end]) for start, end in review.offsets)
+    return Sentence(text, offsets, breaks=review.breaks, cleaned=review.words)
 
 
 def split_sentences(text: str) -> list[Sentence]:
@@ -70,10 +189,24 @@ def split_sentences(text: str) -> list[Sentence]:
 
 
 def with_breaks(review: Sentence) -> Sentence:
+    """Mark the sentences of a benchmark's review, whose words are already split."""
+    return _with_breaks_at(_boundaries(_INCH_MARK.sub(" ", review.text)), review)
+
+
+def _sentence_starts(text: str) -> list[int]:
+    # A capital in place of an opening mark lets the sentence begin there.
+    masked = _ENCLOSING_MARK.sub(lambda mark: "A" if mark["opening"] else " ", text)
+    masked = _LIST_NUMBER.sub(" ", masked)
+    lines = pairwise([0, *(found.end() for found in _LINE_BREAK.finditer(text)), len(text)])
+    return [start + at for start, end in lines for at in (0, *_boundaries(masked[start:end]))]
+
+
+def _boundaries(text: str) -> list[int]:
+    return [found["start_index"] for found in sentencex.get_sentence_boundaries("en", text)]
+
+
+def _with_breaks_at(beginnings: Iterable[int], review: Sentence) -> Sentence:
     starts = [word.start for word in review.offsets]
-    boundaries = sentencex.get_sentence_boundaries("en", _INCH_MARK.sub(" ", review.text))
-    beginnings = [boundary["start_index"] for boundary in boundaries]
-    beginnings += [line.end() for line in _NEW_POINT.finditer(review.text)]
     first_words = {bisect_left(starts, character) for character in beginnings}
     return replace(review, breaks=tuple(sorted(first_words - {0, len(starts)})))
 
@@ -89,6 +222,9 @@ def without_shouting(review: Sentence) -> Sentence:
         is_shouted = sum(map(str.isupper, stretch[0])) >= _SHOUT
         return stretch[0].translate(_LOWER) if is_shouted else stretch[0]
 
+    if review.cleaned:
+        words = _NO_SMALL_LETTERS.sub(lower_if_shouted, " ".join(review.cleaned)).split(" ")
+        return replace(review, cleaned=tuple(words))
     return replace(review, text=_NO_SMALL_LETTERS.sub(lower_if_shouted, review.text))
 
 
@@ -135,7 +271,8 @@ def occurrences(term: str, words: Sequence[str]) -> list[Span]:
 
 def find_as_typed(term: str, review: Sentence) -> list[Span]:
     """Each place where the term stands as whole words, in any letter case."""
-    return occurrences(" ".join(_folded(split_words(term).words)), _folded(review.words))
+    words = split_words(readable(term)).words
+    return occurrences(" ".join(_folded(words)), _folded(review.words))
 
 
 def words_touching(characters: Span, review: Sentence) -> Span:

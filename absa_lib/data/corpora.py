@@ -69,6 +69,7 @@ def load_corpus(
         splits={split: labelled.rows for split, labelled in read.items()},
         checksums={split: sha256(path) for split, path in files.items()},
         left_out={split: labelled.left_out for split, labelled in read.items()},
+        is_corrected=any(labelled.is_corrected for labelled in read.values()),
     )
     if not is_name(data):  # the benchmarks' few are in the book, and `absa inspect` counts them
         _warn_of_unused_tuples(corpus)
@@ -87,6 +88,8 @@ def load_reviews(data: StrPath, task: Task, layout: Layout = Layout()) -> Iterat
     if layout.aspect_column and not task.aspect_is_given:
         raise AbsaError(f"a model for {task.name} finds aspects itself: leave --aspect-column out")
     if is_name(data):
+        if layout.keep:
+            raise AbsaError(f"{data} has no columns to keep: leave --keep out")
         return (_as_review(row, task) for row in load_corpus(data, task).split("test"))
     if task.aspect_is_given:
         layout = layout._replace(aspect_column=layout.aspect_column or "aspect")

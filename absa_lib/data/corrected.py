@@ -7,18 +7,19 @@ from typing import Any, NamedTuple
 
 from absa_lib.data.formats import TOWE_TAG_COLUMNS, Annotated, Annotation, check_polarity
 from absa_lib.data.lines import at_line, check_text
-from absa_lib.data.predictions import unguard
+from absa_lib.data.predictions import KEYS, is_ours, unguard
 from absa_lib.data.tables import Layout, open_table
 from absa_lib.schema import AbsaError, Sentence, Span
 from absa_lib.text import distance, find_as_typed, split_review, words_touching
 
-_KEYS = {"aspect", "opinion", "sentiment", "confidence"}
-_COLUMNS = *_KEYS, "row", "id", "aspect_start", "opinion_start"
+_KEYS = {"aspect", "opinion", "sentiment", "confidence", "column"}
+_COLUMNS = *_KEYS, "row", "id", "note", "aspect_start", "opinion_start"
 
 
 class _Line(NamedTuple):
     number: int
     cells: dict[str, str]
+    kept: dict[str, str]
 
 
 def parse_prediction(row: dict[str, Any]) -> Annotated:
@@ -26,32 +27,50 @@ def parse_prediction(row: dict[str, Any]) -> Annotated:
     if not isinstance(tuples, list) or not all(isinstance(item, dict) for item in tuples):
         raise ValueError("'tuples' must be a list of objects, and [] where there are none")
     return Annotated(
-        review, [_json_tuple(item, review) for item in tuples], row.get("id"), row.get("row")
+        review,
+        [_json_tuple(item, review) for item in tuples],
+        row.get("id"),
+        row.get("row"),
+        columns={key: value for key, value in row.items() if key not in KEYS},
+        note=str(row["note"]) if row.get("note") else None,
     )
 
 
 def read_prediction_table(path: Path, layout: Layout) -> Iterator[Annotated]:
     for lines in _by_review(_read_lines(path, layout)):
-        review, annotations = split_review(lines[0].cells["text"]), []
-        for number, cells in lines:
+        first = lines[0].cells
+        review, annotations = split_review(first["text"]), []
+        for number, cells, _ in lines:
             with at_line(path, number):
                 if cells["aspect"].strip() or cells["opinion"].strip():
                     annotations.append(_table_tuple(cells, review))
         yield Annotated(
-            review, annotations, lines[0].cells["id"] or None, lines[0].cells["row"] or None
+            review,
+            annotations,
+            first["id"] or None,
+            first["row"] or None,
+            # Other tools number their lines, so that an id belongs to an aspect, not to a review.
+            is_one_aspect=len(lines) == 1 and bool(first["id"]) and not first["row"],
+            columns=lines[0].kept,
+            note=first["note"] or None,
         )
 
 
 def _read_lines(path: Path, layout: Layout) -> Iterator[_Line]:
     table = open_table(path, layout)
-    places = {name: table.columns.find(name) for name in _COLUMNS} | {"text": table.columns.text()}
+    text = table.columns.texts()[0]
+    places = {name: table.columns.find(name) for name in _COLUMNS} | {"text": text}
     if places["aspect"] is None:
         if all(table.columns.find(name) is not None for name in TOWE_TAG_COLUMNS):
             raise AbsaError(f"{path}: the TOWE format has its header on the first line, unquoted")
         raise AbsaError(f"{path} has no labels, in a column 'aspect': `absa predict` writes one")
+    names = enumerate(table.columns.names)
+    kept = {unguard(name): at for at, name in names if name and at != text and not is_ours(name)}
     for number, cells in table.rows():
         yield _Line(
-            number, {name: "" if at is None else unguard(cells[at]) for name, at in places.items()}
+            number,
+            {name: "" if at is None else unguard(cells[at]) for name, at in places.items()},
+            {name: unguard(cells[at]) for name, at in kept.items()},
         )
 
 

@@ -2,9 +2,10 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -33,6 +34,8 @@ class Annotated(NamedTuple):
     row: object = None  # its number when it was predicted
     is_one_aspect: bool = False  # the sentence's other aspects have rows of their own
     aspect_polarity: str | None = None  # of that aspect as a whole, where the file gives it
+    columns: Mapping[str, object] = MappingProxyType({})  # those that `predict --keep` kept
+    note: str | None = None  # why the model did not read it
 
 
 def check_polarity(value: object) -> str | None:

@@ -10,7 +10,8 @@ from typing import NamedTuple, cast
 from absa_lib.data import formats, tables
 from absa_lib.data.corrected import parse_prediction, read_prediction_table
 from absa_lib.data.formats import Annotated, Annotation
-from absa_lib.data.lines import first_line, json_object, parse_lines
+from absa_lib.data.language import NOT_ENGLISH
+from absa_lib.data.lines import first_line, json_object, kind_of, parse_lines
 from absa_lib.data.tables import Layout
 from absa_lib.schema import TASKS, AbsaError, Mention, Sentence, Sentiment, Task
 
@@ -23,11 +24,14 @@ class Labelled(NamedTuple):
     task: Task
     rows: list[Sentence]
     left_out: Counter[str]  # the tuples that the task cannot use, by their reason
+    is_corrected: bool  # the labels began as a model's predictions
 
 
 def read_labelled(path: Path, task: Task, layout: Layout, or_simpler: bool = False) -> Labelled:
     """With ``or_simpler``, a file that lacks one of the task's elements is read without it."""
-    rows = list(read_annotated(path, layout))
+    # A review that predict passed over has no tuples, but that is no label.
+    rows = [r for r in read_annotated(path, layout) if r.annotations or r.note != NOT_ENGLISH]
+    is_corrected = any(map(_was_predicted, rows))
     if not any(row.sentence.offsets for row in rows):
         raise AbsaError(f"{path} holds no sentences")
     task = _task_served(path, [a for row in rows for a in row.annotations], task, or_simpler)
@@ -37,16 +41,21 @@ def read_labelled(path: Path, task: Task, layout: Layout, or_simpler: bool = Fal
         rows = _join_aspects(rows)
     left_out: Counter[str] = Counter()
     sentences = [_usable(path, row, task, left_out) for row in rows]
-    return Labelled(task, [row for sentence in sentences for row in task.rows(sentence)], left_out)
+    inputs = [row for sentence in sentences for row in task.rows(sentence)]
+    return Labelled(task, inputs, left_out, is_corrected)
 
 
 def read_annotated(path: Path, layout: Layout) -> Iterator[Annotated]:
-    first = "" if path.suffix.lower() == ".xlsx" else first_line(path, layout.encoding)
+    """Each row of a labelled file of any format, with all that the file says about it."""
+    if kind_of(path) == ".parquet":
+        raise AbsaError(f"{path}: labels are not read from Parquet; save it as .csv or .jsonl")
+    first = "" if kind_of(path) == ".xlsx" else first_line(path, layout.encoding)
     if first.startswith(_XML_STARTS):
         return formats.read_semeval(path, layout.encoding)
     if formats.is_towe_header(first):
         return formats.read_towe_tsv(path, layout.encoding)
-    if path.suffix.lower() in tables.SUFFIXES:
+    is_labelled_line = kind_of(path) == ".txt" and ("####" in first or first.startswith("{"))
+    if not is_labelled_line and tables.is_table(path, layout):
         return read_prediction_table(path, layout)
     return parse_lines(path, _parse_line, layout.encoding)
 
@@ -54,6 +63,10 @@ def read_annotated(path: Path, layout: Layout) -> Iterator[Annotated]:
 def begins_with_labels(path: Path, encoding: str | None) -> bool:
     first = first_line(path, encoding)
     return first.startswith((*_XML_STARTS, '{"')) or bool(formats.LABELLED_LINE.search(first))
+
+
+def _was_predicted(row: Annotated) -> bool:
+    return row.row is not None or any(found.confidence != 1 for found in row.annotations)
 
 
 def _parse_line(line: str) -> Annotated:

@@ -1,7 +1,9 @@
 """Reading a text file a line at a time, so that every error names its file and line."""
 
 import codecs
+import gzip
 import json
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -17,12 +19,22 @@ MAX_LINE = 50_000_000  # room for the longest review's prediction
 ENCODING_ADVICE = "save it as UTF-8, or give --encoding, such as cp1252 (Excel's CSV) or utf-16"
 
 
+def kind_of(path: Path) -> str:
+    """The suffix that tells a file's format.
+
+    >>> kind_of(Path("reviews.CSV")), kind_of(Path("reviews.jsonl.gz"))
+    ('.csv', '.jsonl')
+    """
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 @contextmanager
 def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
     """UTF-8 unless told, with or without a byte-order mark. Line ends stay as they are."""
+    opener: Callable[..., TextIO] = gzip.open if path.suffix.lower() == ".gz" else open  # type: ignore[assignment]
     try:
         name = codecs.lookup(encoding or "utf-8").name
-        file = path.open(encoding="utf-8-sig" if name == "utf-8" else name, newline="")
+        file = opener(path, "rt", encoding="utf-8-sig" if name == "utf-8" else name, newline="")
     except LookupError:
         raise AbsaError(f"unknown encoding {encoding!r}: try utf-8, cp1252 or utf-16") from None
     try:
@@ -30,6 +42,8 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
             yield file
     except UnicodeError:
         raise AbsaError(f"{path} is not {name} text: {ENCODING_ADVICE}") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise AbsaError(f"{path} is not a whole gzip file ({error})") from None
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
@@ -59,11 +73,11 @@ def parse_lines(
 
 
 @contextmanager
-def at_line(path: Path, number: int) -> Iterator[None]:
+def at_line(path: Path, number: int, unit: str = "line") -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise AbsaError(f"{path}, line {number}: {error}") from None
+        raise AbsaError(f"{path}, {unit} {number}: {error}") from None
 
 
 def json_object(line: str) -> dict[str, Any]:

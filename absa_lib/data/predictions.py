@@ -7,7 +7,7 @@ import json
 import logging
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
@@ -15,20 +15,35 @@ from typing import NotRequired, TypedDict
 
 from filelock import Timeout
 
+from absa_lib.data.tables import plain_name
 from absa_lib.engine.files import locked, may_replace, replacing
 from absa_lib.schema import AbsaError, Mention, Sentence, Sentiment, Span, Task
+from absa_lib.text import readable, sentence_around, split_review, words_touching
 
 log = logging.getLogger(__name__)
 
-_COLUMNS = (
-    "row,id,text,aspect,aspect_start,aspect_end,"
-    "opinion,opinion_start,opinion_end,sentiment,confidence"
+COLUMNS = (  # of the CSV, before the kept ones
+    *("row", "id", "text", "aspect", "aspect_start", "aspect_end"),
+    *("opinion", "opinion_start", "opinion_end", "sentiment", "confidence"),
+    *("sentence", "column", "note"),
 )
-# How a file begins if it was written here, and may therefore be replaced.
-_SIGNATURES = {".jsonl": rb'{"row": 0, ', ".csv": _COLUMNS.encode("utf-8-sig")}
+KEYS = frozenset(("row", "id", "text", "tuples", "note"))  # of a prediction, likewise
+# How a file begins if it was written here, and may therefore be replaced. Version 0.2 did not
+# quote the header.
+_SIGNATURES = {
+    ".jsonl": [rb'{"row": 0, '],
+    ".csv": [
+        ",".join(f"{quote}{name}{quote}" for name in COLUMNS[:11]).encode("utf-8-sig")
+        for quote in ('"', "")
+    ],
+}
 _LONG_TEXT = 32_000  # what a spreadsheet's cell holds. On every tuple's line it could be gigabytes
 _JOB_DIGITS = 12
+_CONTEXT_WORDS = 40  # on each side of a tuple, where its sentence goes on for longer
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
+_NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
+# Where the list separator is a semicolon, a spreadsheet may begin a cell there in spite of quotes.
+_INNER_FORMULA = r"'*(?:=|[+\-@] ?\S{0,40}\w[(|])"
 
 
 class Term(TypedDict):
@@ -42,9 +57,12 @@ class PredictedTuple(TypedDict):
     opinion: NotRequired[Term | None]  # None for an aspect that has none
     sentiment: NotRequired[Sentiment]
     confidence: NotRequired[float]
+    column: NotRequired[str]  # where the text was joined from several
 
 
 class Prediction(TypedDict):
+    """Each kept column is one more key."""
+
     row: int
     id: NotRequired[object]
     text: str
@@ -71,23 +89,40 @@ def describe(
     return described
 
 
+def is_ours(name: str) -> bool:
+    """Whether a reader of predictions would take this column for one that we write."""
+    return plain_name(name) in map(plain_name, [*COLUMNS, *KEYS])
+
+
+def kept_names(names: Sequence[str]) -> list[str]:
+    """What a user's columns are called in the predictions.
+
+    >>> kept_names(["Airline", "Sentiment"])
+    ['Airline', 'input_Sentiment']
+    """
+    renamed: list[str] = []
+    for own in names:
+        name = own
+        while is_ours(name) or name in renamed or (name != own and name in names):
+            name = f"input_{name}"
+        renamed.append(name)
+    return renamed
+
+
 def as_json(prediction: Prediction) -> str:
     return json.dumps(prediction, default=str)
 
 
 def check_output(path: Path) -> None:
-    signature = _SIGNATURES.get(path.suffix.lower())
-    if signature is None:
+    signatures = _SIGNATURES.get(path.suffix.lower())
+    if signatures is None:
         raise AbsaError(f"{path}: predictions are written as .jsonl or .csv")
-    if not may_replace(path, signature):
+    if not may_replace(path, *signatures):
         raise AbsaError(f"{path} exists and holds no predictions: choose another --out")
 
 
 def save_predictions(
-    predict_from: Callable[[int], Iterable[Prediction]],
-    path: Path,
-    job: str,
-    has_notes: bool = False,
+    predict_from: Callable[[int], Iterable[Prediction]], path: Path, job: str
 ) -> None:
     """Rows gather in a partial file, which is deleted only once ``path`` has them all.
 
@@ -113,7 +148,7 @@ def save_predictions(
             ) from error
         with replacing(path) as draft:
             if path.suffix.lower() == ".csv":
-                _convert_to_csv(partial, draft, _COLUMNS.split(",") + ["note"] * has_notes)
+                _convert_to_csv(partial, draft)
             else:
                 shutil.copyfile(partial, draft)
             _keep_if_different(path, draft)
@@ -127,11 +162,17 @@ def guard(cell: str) -> str:
 
     >>> guard("=1+1"), unguard("'=1+1"), unguard(guard("'=1+1"))
     ("'=1+1", '=1+1', "'=1+1")
+    >>> guard("Nice;=1+1;"), guard("-5")
+    ("Nice;'=1+1;", '-5')
     """
-    return f"'{cell}" if _FORMULA.match(cell) else cell
+    cell = re.sub(rf"(?<=[;\r\n])(?={_INNER_FORMULA})", "'", cell)
+    return f"'{cell}" if _FORMULA.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell) else cell
 
 
 def unguard(cell: str) -> str:
+    if "'" not in cell:
+        return cell
+    cell = re.sub(rf"'(?<=[;\r\n]')(?={_INNER_FORMULA})", "", cell)
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
@@ -157,33 +198,49 @@ def _keep_if_different(path: Path, new: Path) -> None:
         )
 
 
-def _convert_to_csv(json_lines: Path, path: Path, columns: list[str]) -> None:
+def _convert_to_csv(json_lines: Path, path: Path) -> None:
     with (
         json_lines.open(encoding="utf-8") as lines,
-        path.open("w", encoding="utf-8-sig", newline="") as file,  # Excel needs the mark
+        # Excel needs the byte-order mark.
+        path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file,
     ):
-        writer = csv.DictWriter(file, columns)
-        writer.writeheader()
-        for row in (row for line in lines for row in _table_rows(json.loads(line))):
-            writer.writerow({k: guard(v) if isinstance(v, str) else v for k, v in row.items()})
+        kept = [key for key in json.loads(lines.readline() or "{}") if key not in KEYS]
+        lines.seek(0)
+        writer = csv.DictWriter(file, [*COLUMNS, *kept], quoting=csv.QUOTE_ALL)
+        writer.writerow({name: guard(name) for name in writer.fieldnames})
+        for line in lines:
+            writer.writerows(_table_rows(json.loads(line)))
 
 
-def _table_rows(prediction: Prediction) -> Iterator[dict[str, object]]:
+def _table_rows(prediction: Prediction) -> Iterator[dict[str, str]]:
     """A row for each tuple, and a row with empty cells for a review that has none."""
-    review = {key: value for key, value in prediction.items() if key != "tuples"}
+    shared = {key: _cell(value) for key, value in prediction.items() if key != "tuples"}
     if not prediction["tuples"]:
-        yield review
+        yield shared
+        return
+    review = split_review(prediction["text"])
     for found in prediction["tuples"]:
-        row = dict(review)
+        row = shared | {"sentence": _cell(_sentence(found, review))}
         for key, value in found.items():
             if isinstance(value, dict):
-                row |= {
-                    key: value["text"],
-                    f"{key}_start": value["start"],
-                    f"{key}_end": value["end"],
-                }
+                row[key] = _cell(value["text"])
+                row |= {f"{key}_{side}": _cell(value[side]) for side in ("start", "end")}
             else:
-                row[key] = value
+                row[key] = _cell(value)
         yield row
-        if len(prediction["text"]) > _LONG_TEXT:
-            review["text"] = ""
+        shared = {key: cell for key, cell in shared.items() if len(cell) <= _LONG_TEXT}
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False)
+    return "" if value is None else guard(str(value))
+
+
+def _sentence(found: PredictedTuple, review: Sentence) -> str:
+    terms = [term for term in (found["aspect"], found.get("opinion")) if term]
+    characters = Span(min(term["start"] for term in terms), max(term["end"] for term in terms))
+    words = words_touching(characters, review)
+    start, end = sentence_around(words, review)
+    shown = Span(max(start, words.start - _CONTEXT_WORDS), min(end, words.end + _CONTEXT_WORDS))
+    return readable(review.text[slice(*review.characters(shown))])

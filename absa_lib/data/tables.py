@@ -1,29 +1,29 @@
 """CSV, TSV and Excel files as people save them: their separator or sheet, header and rows."""
 
 import re
-import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import suppress
 from functools import cache, partial
 from importlib.util import find_spec, module_from_spec
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 from statistics import median_low
 from typing import Any, NamedTuple
-from zipfile import BadZipFile, ZipFile
 
-from absa_lib.data.lines import MAX_TEXT, at_line, read_lines
+from absa_lib.data.lines import MAX_TEXT, at_line, kind_of, read_lines
+from absa_lib.data.workbooks import read_sheet, sheet_names
 from absa_lib.schema import AbsaError
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 HEADER_ROWS = 20  # how far down a header is looked for
-MAX_UNPACKED_BYTES = 2_000_000_000
 TEXT_COLUMNS = (
     *("text", "review", "reviews", "review_text", "review_body", "review_content"),
     *("content", "comment", "comments", "body", "feedback", "sentence"),
 )
-ID_COLUMNS = ("id", "review_id")
+ID_COLUMNS = ("id", "review_id", "response_id")
+_NO_HEADER = "if the header is missing, add --no-header"
+_SURVEY_HEADINGS = ('{"ImportId":', "Open-Ended Response")  # Qualtrics's, and SurveyMonkey's
 _QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
 
 Row = tuple[int, list[str]]  # the line on which it begins, and its cells
@@ -33,11 +33,17 @@ Reader = Callable[[], Iterator[Row]]
 class Layout(NamedTuple):
     """A user's options for reading a file. None leaves one to its default."""
 
-    text_column: str | None = None
+    text_column: str | Sequence[str] | None = None
     id_column: str | None = None
     aspect_column: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    keep: str | Sequence[str] | None = None
+    header: bool = True
+
+
+def _listed(names: str | Sequence[str] | None) -> list[str]:
+    return list(dict.fromkeys(map(str, [names] if isinstance(names, str) else names or ())))
 
 
 class Columns:
@@ -48,14 +54,24 @@ class Columns:
 
     def __init__(self, names: Sequence[str], layout: Layout) -> None:
         self.names, self.layout = names, layout
-        self._plain = [_plain(name) for name in names]
+        self._plain = [plain_name(name) for name in names]
 
     def could_be_text(self) -> list[int]:
-        chosen = self.layout.text_column
-        return self._matches(chosen) if chosen else self._matches(*TEXT_COLUMNS)
+        if chosen := _listed(self.layout.text_column):
+            return [at for name in chosen for at in self._matches(name)]
+        if not self.layout.header and len(self.names) == 1:
+            return [0]
+        if self._matches("aspect") and self._matches("text"):  # predictions also have a "sentence"
+            return self._matches("text")
+        return self._matches(*TEXT_COLUMNS)
 
-    def text(self) -> int:
-        return self._only(self.could_be_text(), "text", self.layout.text_column)
+    def texts(self) -> list[int]:
+        if chosen := _listed(self.layout.text_column):
+            return list(dict.fromkeys(self.named(name, "text") for name in chosen))
+        return [self._only(self.could_be_text(), "text", None)]
+
+    def kept(self) -> list[int]:
+        return list(dict.fromkeys(self.named(name, "kept") for name in _listed(self.layout.keep)))
 
     def id(self) -> int | None:
         if chosen := self.layout.id_column:
@@ -74,12 +90,13 @@ class Columns:
 
     def error_message(self, problem: str, what: str) -> str:
         listed = ", ".join(repr(name[:30]) for name in self.names[:40] if name) or "none"
-        return f"{problem} (found: {listed}); name one with --{what}-column"
+        option = "--keep" if what == "kept" else f"--{what}-column"
+        return f"{problem} (found: {listed}); name one with {option}"
 
     def _matches(self, *names: str) -> list[int]:
         if len(names) == 1 and names[0] in self.names:  # tells "Text" from "text"
             return [at for at, name in enumerate(self.names) if name == names[0]]
-        wanted = set(map(_plain, names))
+        wanted = set(map(plain_name, names))
         return [at for at, name in enumerate(self._plain) if name in wanted]
 
     def _only(self, matches: Sequence[int], what: str, name: str | None) -> int:
@@ -92,26 +109,33 @@ class Columns:
         raise ValueError(self.error_message(problem, what))
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     return re.sub(r"[\s_.\-]", "", name.casefold())
 
 
 class Table:
+    unit = "line"
+
     def __init__(self, path: Path, read: Reader, layout: Layout) -> None:
         self.path, self._read = path, read
         self.top: list[Row] = []
         with suppress(MisquotedError):  # as with a wrong separator; the right one will say so later
             self.top.extend(islice(read(), HEADER_ROWS))
-        self.header_line, names = find_header(self.top, layout)
+        if layout.header:
+            self.header_line, names = find_header(self.top, layout)
+        else:
+            width = max((len(trimmed(cells)) for _, cells in self.top), default=1)
+            self.header_line, names = 0, [str(n + 1) for n in range(width)]
         self.columns = Columns(names, layout)
 
     def rows(self) -> Iterator[Row]:
         """The rows below the header, at its width. Blank rows are no rows."""
-        width = len(self.columns.names)
-        for line, cells in self._read():
+        width, last = len(self.columns.names), last_header_line(self)
+        for line, cells in dropwhile(lambda row: row[0] <= last, self._read()):
             filled = trimmed(cells)
             is_empty_review = width == len(cells) == 1  # written as "", which is no blank line
-            if line > self.header_line and (filled or is_empty_review):
+            is_header_again = width > 1 and filled == self.columns.names  # in files joined by cat
+            if (filled or is_empty_review) and not is_header_again:
                 if len(filled) > width and not _is_workbook(self.path):
                     raise AbsaError(
                         f"{self.path}, line {line}: more cells than columns; "
@@ -124,9 +148,23 @@ def open_table(path: Path, layout: Layout) -> Table:
     """Try each sheet, or each separator, and take the one that has a column of text."""
     tables = _by_sheet(path, layout) if _is_workbook(path) else _by_separator(path, layout)
     table = max(tables, key=_likelihood)
-    with at_line(path, table.header_line):
-        check_header(table.columns, table.header_line, table.top)
+    if layout.header:
+        with at_line(path, table.header_line):
+            check_header(table.columns, table.header_line, table.top)
     return table
+
+
+def is_table(path: Path, layout: Layout) -> bool:
+    """A .txt file is one if it has tabs throughout, as Excel's text has, or begins as a header."""
+    if kind_of(path) != ".txt":
+        return kind_of(path) in SUFFIXES
+    top = list(islice(filter(str.strip, read_lines(path, layout.encoding)), HEADER_ROWS))
+    if 2 * sum("\t" in line.strip() for line in top) > len(top):
+        return True
+    names = [name.strip('" \r\n') for name in re.split("[,;\t]", "".join(top[:1]))]
+    return bool(Columns(names, layout._replace(header=True)).could_be_text()) and (
+        "\t" in top[0] or all(len(name.split()) <= 2 for name in names)
+    )
 
 
 def layout_needed_by(path: Path, layout: Layout) -> Layout:
@@ -141,7 +179,7 @@ def layout_needed_by(path: Path, layout: Layout) -> Layout:
 
 
 def _by_separator(path: Path, layout: Layout) -> list[Table]:
-    marks = "\t" if path.suffix.lower() == ".tsv" else ",;\t"
+    marks = {".tsv": "\t", ".txt": "\t,;"}.get(kind_of(path), ",;\t")
     return [Table(path, partial(read_separated, path, layout.encoding, m), layout) for m in marks]
 
 
@@ -150,7 +188,7 @@ def _by_sheet(path: Path, layout: Layout) -> list[Table]:
     if layout.sheet and layout.sheet not in names:
         raise AbsaError(f"{path} has no sheet {layout.sheet!r}: choose from {names}")
     chosen = [layout.sheet] if layout.sheet else names
-    tables = {name: Table(path, partial(read_sheet, path, name), layout) for name in chosen}
+    tables = {name: Table(path, read_sheet(path, name).__iter__, layout) for name in chosen}
     with_text = [name for name in chosen if tables[name].columns.could_be_text()]
     if len(with_text) > 1:
         raise AbsaError(f"{path} has reviews on the sheets {with_text}: choose one with --sheet")
@@ -164,7 +202,7 @@ def _likelihood(table: Table) -> tuple[bool, int, int]:
 
 
 def _is_workbook(path: Path) -> bool:
-    return path.suffix.lower() == ".xlsx"
+    return kind_of(path) == ".xlsx"
 
 
 # Telling the header from the titles above it
@@ -195,8 +233,16 @@ def check_header(columns: Columns, line: int, top: Sequence[Row]) -> None:
         raise ValueError(
             f"{columns.error_message('no column is clearly the text', 'text')}, {advice}"
         )
-    text = columns.text()
     below = [cells for number, cells in top if number > line and trimmed(cells)]
+    if _is_a_review(columns, below):
+        raise ValueError(
+            "the header is missing, since this line is a review: add --no-header, and give "
+            "--text-column the column's number, from 1"
+        )
+    if not columns.could_be_text() and not layout.text_column:
+        problem = columns.error_message("no column is clearly the text", "text")
+        raise ValueError(f"{problem}, or {_NO_HEADER}")
+    text = columns.texts()[0]
     if layout.text_column or not below:
         return
     texts = "".join(cells[text] for cells in below if text < len(cells)).strip()
@@ -205,6 +251,35 @@ def check_header(columns: Columns, line: int, top: Sequence[Row]) -> None:
     if len(names) > 1 and columns.id() is None and Columns(below[0], layout).could_be_text():
         both = Columns([*names, *below[0]], layout)
         raise ValueError(both.error_message("this line or the next could be the header", "text"))
+
+
+def _is_a_review(header: Columns, below: Sequence[Sequence[str]]) -> bool:
+    """Whether a supposed header has a sentence, and a number over each column of numbers."""
+    usual = Columns(header.names, Layout())
+    if usual.could_be_text() or usual.id() is not None:
+        return False
+    over_numbers = [
+        name
+        for name, *cells in zip(header.names, *below, strict=False)
+        if cells and all(map(_is_number, cells))
+    ]
+    has_sentence = any(len(name.split()) > 2 for name in header.names)
+    return has_sentence and bool(over_numbers) and all(map(_is_number, over_numbers))
+
+
+def _is_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"[\d\W]*\d[\d\W]*", cell))  # dates too
+
+
+def last_header_line(table: Table) -> int:
+    """Survey tools write up to two more rows under the names, such as the questions."""
+    last, names = table.header_line, list(map(plain_name, table.columns.names))
+    below = [row for row in table.top if row[0] > last and trimmed(row[1])]
+    for line, cells in below[:2] if last else ():
+        repeated = sum(bool(a) and a == plain_name(b) for a, b in zip(names, cells, strict=False))
+        if repeated > 1 or any(cell.startswith(_SURVEY_HEADINGS) for cell in cells):
+            last = line
+    return last
 
 
 def trimmed(cells: Sequence[str]) -> list[str]:
@@ -260,51 +335,3 @@ def _read_tabs(path: Path, encoding: str | None) -> Iterator[Row]:
     for number, line in enumerate(read_lines(path, encoding), start=1):
         cells = line.rstrip("\r\n").split("\t")
         yield number, [c[1:-1].replace('""', '"') if _QUOTED.fullmatch(c) else c for c in cells]
-
-
-# Excel
-
-
-def sheet_names(path: Path) -> list[str]:
-    with _opened(path, data_only=True) as workbook:
-        return [sheet.title for sheet in workbook.worksheets]
-
-
-def read_sheet(path: Path, name: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row with its number. A formula gives its stored result."""
-    with _opened(path, data_only=True) as results, _opened(path, data_only=False) as typed:
-        rows = zip(_cells(results[name]), _cells(typed[name]), strict=True)
-        for number, row in enumerate(rows, start=1):
-            yield number, list(map(_text, *row))
-
-
-def _cells(sheet: Any) -> Iterator[tuple[Any, ...]]:
-    sheet.reset_dimensions()  # some programs record a smaller sheet than they wrote
-    yield from sheet.iter_rows()
-
-
-def _text(result: Any, typed: Any) -> str:
-    """A review that begins with "=" may be stored as a formula with no result. It is still text."""
-    from openpyxl.utils.escape import unescape
-
-    has_result = result.value is not None or result.data_type == "str"  # which may be ""
-    value = result.value if has_result else typed.value
-    return "" if value is None else unescape(str(value))
-
-
-@contextmanager
-def _opened(path: Path, data_only: bool) -> Iterator[Any]:
-    from openpyxl import load_workbook  # slow to import
-
-    try:
-        with ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise AbsaError(f"{path} unpacks to over the limit of {MAX_UNPACKED_BYTES:,} bytes")
-        with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
-            workbook = load_workbook(path, read_only=True, data_only=data_only)
-        with closing(workbook):
-            yield workbook
-    except (BadZipFile, KeyError, SyntaxError, ValueError) as error:
-        raise AbsaError(
-            f"{path} is not a readable workbook ({error}): save it as .xlsx, with no password"
-        ) from None
