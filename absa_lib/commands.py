@@ -10,7 +10,7 @@ from typing import Any
 
 from absa_lib import api
 from absa_lib.bgca.labels import linearize, show
-from absa_lib.data.corpora import is_name, load_reviews
+from absa_lib.data.corpora import is_name, load_reviews, with_aspect_column
 from absa_lib.data.predictions import Prediction, as_json, check_output, save_predictions
 from absa_lib.data.reviews import columns_left_behind
 from absa_lib.data.tables import Layout
@@ -75,7 +75,7 @@ def predict(args: Arguments) -> Iterator[str]:
     if not total:
         raise AbsaError(f"{args.file} holds no reviews")
     if not args.keep and not is_name(args.file):
-        _name_columns_left_behind(Path(args.file), task, layout)
+        _name_columns_left_behind(Path(args.file), with_aspect_column(layout, task))
     model = api.load_without_unadapted(
         args.model, args.device, decoder=args.decoder, vectors=args.vectors
     )
@@ -155,9 +155,7 @@ def _model_folder(args: Arguments, command: str, data: str, task: Task) -> Path:
     return folder
 
 
-def _name_columns_left_behind(path: Path, task: Task, layout: Layout) -> None:
-    if task.aspect_is_given:
-        layout = layout._replace(aspect_column=layout.aspect_column or "aspect")
+def _name_columns_left_behind(path: Path, layout: Layout) -> None:
     if names := columns_left_behind(path, layout):
         listed = ", ".join(repr(name[:30]) for name in names[:40])
         log.info("Columns left behind, which --keep would copy: %s", listed)

@@ -99,7 +99,7 @@ class Model:
         self, reviews: Iterable[Review], total: int | None = None, first_row: int = 0
     ) -> Iterator[Prediction]:
         """Predict in bounded memory, from ``first_row`` on."""
-        notes: Counter[str] = Counter()
+        unusual: Counter[str] = Counter()
         for chunk in _chunks(reviews, total, first_row):
             inputs = [self._input(review) for _, review in chunk]
             extractions = iter(self.extractor.extract([text for text in inputs if text]))
@@ -108,15 +108,17 @@ class Model:
                 prediction = identity | {"text": review.text, "tuples": []}
                 if text is None:
                     prediction["note"] = NOT_ENGLISH
-                    notes["that are not English"] += 1
+                    unusual["that are not English, each with a note"] += 1
                 else:
                     prediction["tuples"] = self._tuples(review, text, next(extractions))
                     if self.task.aspect_is_given and not text.mentions:
                         prediction["note"] = f"the aspect {review.aspect!r} is not in the text"
-                        notes["whose aspect is not in the text"] += 1
+                        unusual["whose aspect is not in the text, each with a note"] += 1
+                    if text.text != review.text:
+                        unusual["of which only the English paragraphs were read"] += 1
                 yield prediction | dict(review.kept)
-        for kind, count in notes.items():
-            log.info("Rows %s, each with a note: %d", kind, count)
+        for kind, count in unusual.items():
+            log.info("Rows %s: %d", kind, count)
 
     def score(self, corpus: Corpus, space: Space = "entire") -> Evaluation:
         """Score on the corpus's test split, for the corpus's task, which may be a simpler one."""

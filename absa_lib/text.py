@@ -27,7 +27,8 @@ Place = tuple[Span, Span | None]  # of the aspect, and of the opinion
 _WORD = regex.compile(
     r"""
     (?(DEFINE) (?<clitic> (?: n['’]t | ['’](?:s|re|ve|ll|d|m) ) (?!\w) ) )
-      (?&clitic)                                        # n't  's
+      [a-z]++ (?! [-'’\w] )                             # most words, and the quickest to find
+    | (?&clitic)                                        # n't  's
     | \d+ (?: [.,:] \d+ )+ \w*                          # 3.5mm  1,200  8:30
     | [\p{L}\p{N}] (?: (?!(?&clitic)) [-'’]? \w )*      # jalapeño  well-made  o'clock
     | \.{2,} | -{2,}
@@ -57,15 +58,17 @@ _MARKUP = re.compile(
 )
 
 # Two habits of reviewers that would hide from the splitter where sentences end.
-_WHOLLY_QUOTED = re.compile(r'(?:\A|(?<=\n\n))\s?["“]([^"“”]*)["”](?=\s*\Z|\n\n)')
-_CLOSING_EMOTICON = re.compile(r"(?<=\w) ?[:;]-?[()]+(?=\s+[A-Z]|\s*\Z)")
+_WHOLLY_QUOTED = re.compile(r'["“](?:(?<=\A.)|(?<=\n\n.))[^"“”]*["”](?=\s*\Z|\n\n)')
+_CLOSING_EMOTICON = re.compile(r"[:;](?:(?<=\w.)|(?<=\w .))-?[()]+(?=\s+[A-Z]|\s*\Z)")
+_SECOND_SENTENCE = re.compile(r"[.!?()]\s+[A-Z]")
 
 # The splitter splits nothing between brackets or quotation marks, even if they are no pair.
 _INCH_MARK = re.compile(r"(?<=\d)[\"']")
 _ENCLOSING_MARK = regex.compile(
     r"""
-    (?(DEFINE) (?<aside> (?: (?! [.!?] \s+ \p{Lu} ) [^()"“”\n] ){0,200} ) )
-      (?: \( (?&aside) \) | (?<!\w) ["“] (?&aside) ["”] ) (*SKIP)(*FAIL)  # (yum!) stays whole
+    (?(DEFINE) (?<same_sentence> (?! [.!?] \s+ \p{Lu} | \n ) ) )
+      \( (?: (?&same_sentence) [^()] ){0,200} \) (*SKIP)(*FAIL)   # (yum!) stays whole
+    | (?<!\w) ["“] (?: (?&same_sentence) [^"“”] ){0,200} ["”] (*SKIP)(*FAIL)
     | (?<=\w) ['’] (?=\w) (*SKIP)(*FAIL)
     | (?<opening> (?<!\S) [(\[{<"“'\u2018«`] (?=\S) )
     | [()\[\]{}<>"“”'\u2018’«»`]
@@ -77,7 +80,7 @@ _ENCLOSING_MARK = regex.compile(
 # letters, after a long line or up to a full stop.
 _LINE_BREAK = regex.compile(
     r"""
-    (?: \r\n | [\n\r\u2028\u2029] )
+    (?> \r\n | [\n\r\u2028\u2029] )
     (?! (?<= [\w,] \ ? \r?\n ) \ ? \p{Ll} (?! [.)] )
         (?: (?<= [^\n]{60} \n \ ? . )
           | (?<= (?: [^\s] \ [^\s]* ){4} \ ? \r?\n \ ? . ) [^\n]* [.!?] ) )
@@ -131,7 +134,9 @@ def clean(text: str) -> tuple[str, Sequence[int]]:
     origins: Sequence[int] = range(len(text) + 1)
     text, origins = _substitute(_MARKUP, _decoded, text, origins)
     text, origins = _substitute(_WHOLLY_QUOTED, _unquoted, text, origins)
-    return _substitute(_CLOSING_EMOTICON, lambda _: ".", text, origins)
+    if _SECOND_SENTENCE.search(text):
+        text, origins = _substitute(_CLOSING_EMOTICON, lambda _: ".", text, origins)
+    return text, origins
 
 
 def _unquoted(quotation: re.Match[str]) -> str:

@@ -91,9 +91,13 @@ def load_reviews(data: StrPath, task: Task, layout: Layout = Layout()) -> Iterat
         if layout.keep:
             raise AbsaError(f"{data} has no columns to keep: leave --keep out")
         return (_as_review(row, task) for row in load_corpus(data, task).split("test"))
-    if task.aspect_is_given:
-        layout = layout._replace(aspect_column=layout.aspect_column or "aspect")
-    return read_reviews(_existing(data), layout)
+    return read_reviews(_existing(data), with_aspect_column(layout, task))
+
+
+def with_aspect_column(layout: Layout, task: Task) -> Layout:
+    if task.aspect_is_given and not layout.aspect_column:
+        return layout._replace(aspect_column="aspect")
+    return layout
 
 
 def _pooled(name: str, corpora: Sequence[Corpus]) -> Corpus:

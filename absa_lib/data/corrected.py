@@ -1,6 +1,8 @@
 """Reading our own predictions, as written or corrected: JSON Lines, or a table of tuples."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +12,7 @@ from absa_lib.data.lines import at_line, check_text
 from absa_lib.data.predictions import KEYS, is_ours, unguard
 from absa_lib.data.tables import Layout, open_table
 from absa_lib.schema import AbsaError, Sentence, Span
-from absa_lib.text import distance, find_as_typed, split_review, words_touching
+from absa_lib.text import distance, find_as_typed, split_review, split_words, words_touching
 
 _KEYS = {"aspect", "opinion", "sentiment", "confidence", "column"}
 _COLUMNS = *_KEYS, "row", "id", "note", "aspect_start", "opinion_start"
@@ -64,6 +66,10 @@ def _read_lines(path: Path, layout: Layout) -> Iterator[_Line]:
         if all(table.columns.find(name) is not None for name in TOWE_TAG_COLUMNS):
             raise AbsaError(f"{path}: the TOWE format has its header on the first line, unquoted")
         raise AbsaError(f"{path} has no labels, in a column 'aspect': `absa predict` writes one")
+    if text == table.columns.find("sentence") and None not in map(
+        places.get, ("row", "confidence")
+    ):
+        raise AbsaError(f"{path} has lost its column 'text', which holds the whole reviews")
     names = enumerate(table.columns.names)
     kept = {unguard(name): at for at, name in names if name and at != text and not is_ours(name)}
     for number, cells in table.rows():
@@ -109,10 +115,9 @@ def _json_places(term: object, review: Sentence) -> list[Span]:
                     f"characters {start} to {end} are {text!r}, not {rest['text']!r}; "
                     "to go by the text, leave out 'start' and 'end'"
                 )
-            words = words_touching(Span(start, end), review)
-            if words.start >= words.end or review.characters(words) != (start, end):
+            if (places := _words_at(Span(start, end), review)) is None:
                 raise ValueError(f"{text!r}, at {start} to {end}, is not made of whole words")
-            return [words]
+            return places
         case str(text) | {"text": str(text)}:
             return _places(text, review)
     raise ValueError(f"the term {term!r} needs its 'text', or whole numbers as 'start' and 'end'")
@@ -125,14 +130,29 @@ def _table_tuple(cells: dict[str, str], review: Sentence) -> Annotation:
         text, start = cells[element].strip(), cells[f"{element}_start"].strip()
         if start.isdecimal() and text:
             characters = Span(int(start), int(start) + len(text))
-            if review.text[slice(*characters)] == text:
-                words = words_touching(characters, review)
-                if review.characters(words) == characters:
-                    return [words]
+            is_there = review.text[slice(*characters)] == text
+            if is_there and (found := _words_at(characters, review)) is not None:
+                return found
         return _places(text, review) if text else []
 
     confidence = cells["confidence"].replace(",", ".").strip()
     return _annotation(places("aspect"), places("opinion"), cells["sentiment"], confidence)
+
+
+def _words_at(characters: Span, review: Sentence) -> list[Span] | None:
+    """The place of a term, or None if its offsets cut a word.
+
+    Version 0.2 took markup for words. Such a term keeps the real words that it touches, if any.
+    """
+    words = words_touching(characters, review)
+    if _is_whole_words(characters, review) or _is_whole_words(characters, split_words(review.text)):
+        return [words] if words.start < words.end else []
+    return None
+
+
+def _is_whole_words(characters: Span, review: Sentence) -> bool:
+    words = words_touching(characters, review)
+    return words.start < words.end and review.characters(words) == characters
 
 
 def _places(term: str, review: Sentence) -> list[Span]:
@@ -145,11 +165,18 @@ def _annotation(
     aspects: Sequence[Span], opinions: Sequence[Span], sentiment: object, confidence: object
 ) -> Annotation:
     """Where a term has several places, the closest aspect and opinion are taken."""
-    if not isinstance(confidence, str | int | float | None):
-        raise ValueError(f"the confidence {confidence!r} is not a number")
-    rest = check_polarity(sentiment), 1.0 if confidence in (None, "") else float(confidence or 0)
+    rest = check_polarity(sentiment), _confidence(confidence)
     if not aspects:
         return Annotation(None, None, *rest)
     if not opinions:
         return Annotation(aspects[0], None, *rest)
     return Annotation(*min(product(aspects, opinions), key=distance), *rest)
+
+
+def _confidence(value: object) -> float:
+    if value is None or value == "":
+        return 1.0
+    with suppress(ValueError):
+        if math.isfinite(number := float(str(value))):
+            return number
+    raise ValueError(f"the confidence {value!r} is not a number: correct or clear it")

@@ -13,6 +13,7 @@ NOT_ENGLISH = "not English"
 # Dropping an English review is the worse mistake, so it takes strong evidence.
 _MAX_ENGLISH_PROBABILITY = 0.002
 _MIN_OTHER_PROBABILITY = 0.5
+_BESIDE_FOREIGN = 0.02  # what English needs once another paragraph is clearly foreign
 _MIN_WORDS = 3  # "Al dente" and "Deja vu" are English enough
 _GLANCE = 100  # characters, which settle it for nearly every English review
 
@@ -36,8 +37,7 @@ def english_part(text: str) -> str | None:
     paragraphs = list(re.finditer(r"\S.*(?:\n.*\S.*)*", plain))
     if not any(_is_foreign(found[0][:_GLANCE]) and _is_foreign(found[0]) for found in paragraphs):
         return text
-    # Beside a foreign paragraph, a title such as "Muy mal" loses the benefit of the doubt.
-    english = [found for found in paragraphs if _probabilities(found[0])[0][0] == "en"]
+    english = [p for p in paragraphs if dict(_probabilities(p[0]))["en"] > _BESIDE_FOREIGN]
     kept = ""
     for found in english:
         start, end = origins[found.start()], origins[found.end()]

@@ -31,7 +31,7 @@ def kind_of(path: Path) -> str:
 @contextmanager
 def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
     """UTF-8 unless told, with or without a byte-order mark. Line ends stay as they are."""
-    opener: Callable[..., TextIO] = gzip.open if path.suffix.lower() == ".gz" else open  # type: ignore[assignment]
+    opener: Callable[..., TextIO] = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         name = codecs.lookup(encoding or "utf-8").name
         file = opener(path, "rt", encoding="utf-8-sig" if name == "utf-8" else name, newline="")

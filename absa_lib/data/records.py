@@ -48,7 +48,7 @@ def open_records(path: Path, layout: Layout) -> Records:
         read, unit = partial(_read_json_lines, path, layout.encoding), "line"
 
     names: list[str] = []
-    for _, record in read():
+    for _, record in islice(read(), 1 if kind_of(path) == ".parquet" else None):
         if new := [key for key in record if key not in names]:
             known = set(map(plain_name, names))  # "ID" in one record is "id" in another
             names += [key for key in new if plain_name(key) not in known]
@@ -83,8 +83,11 @@ def _read_array(path: Path, layout: Layout) -> list[dict[str, Any]]:
         except (json.JSONDecodeError, RecursionError) as error:
             raise AbsaError(f"{path} is not JSON ({error})") from None
     if isinstance(whole, dict):
+        strings = [key for key, value in whole.items() if isinstance(value, str)]
         arrays = [value for value in whole.values() if value and _is_array_of_objects(value)]
-        whole = arrays[0] if len(arrays) == 1 else None if arrays else [whole]
+        if not arrays or Columns(strings, layout).could_be_text():
+            return [whole]
+        whole = arrays[0] if len(arrays) == 1 else None
     if not _is_array_of_objects(whole):
         raise AbsaError(f'{path} is not one array of objects, such as [{{"text": "..."}}]')
     return list(whole)

@@ -126,7 +126,7 @@ class _Places(NamedTuple):
     @staticmethod
     def of(columns: Columns) -> "_Places":
         names, places = columns.names, columns.kept()
-        kept = dict(zip(kept_names([names[at] for at in places]), places, strict=True))
+        kept = dict(zip(kept_names([names[at].strip() for at in places]), places, strict=True))
         return _Places(names, columns.texts(), columns.id(), columns.aspect(), kept)
 
     def review(self, cells: Sequence[object]) -> Review:

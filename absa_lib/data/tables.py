@@ -22,8 +22,8 @@ TEXT_COLUMNS = (
     *("content", "comment", "comments", "body", "feedback", "sentence"),
 )
 ID_COLUMNS = ("id", "review_id", "response_id")
-_NO_HEADER = "if the header is missing, add --no-header"
-_SURVEY_HEADINGS = ('{"ImportId":', "Open-Ended Response")  # Qualtrics's, and SurveyMonkey's
+# In the further header rows of Qualtrics and SurveyMonkey.
+_SURVEY_HEADING = re.compile(r'\{"ImportId":.*|Start Date|Response ID|Open-Ended Response')
 _QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
 
 Row = tuple[int, list[str]]  # the line on which it begins, and its cells
@@ -155,16 +155,7 @@ def open_table(path: Path, layout: Layout) -> Table:
 
 
 def is_table(path: Path, layout: Layout) -> bool:
-    """A .txt file is one if it has tabs throughout, as Excel's text has, or begins as a header."""
-    if kind_of(path) != ".txt":
-        return kind_of(path) in SUFFIXES
-    top = list(islice(filter(str.strip, read_lines(path, layout.encoding)), HEADER_ROWS))
-    if 2 * sum("\t" in line.strip() for line in top) > len(top):
-        return True
-    names = [name.strip('" \r\n') for name in re.split("[,;\t]", "".join(top[:1]))]
-    return bool(Columns(names, layout._replace(header=True)).could_be_text()) and (
-        "\t" in top[0] or all(len(name.split()) <= 2 for name in names)
-    )
+    return _is_workbook(path) or bool(_separators(path, layout))
 
 
 def layout_needed_by(path: Path, layout: Layout) -> Layout:
@@ -179,8 +170,24 @@ def layout_needed_by(path: Path, layout: Layout) -> Layout:
 
 
 def _by_separator(path: Path, layout: Layout) -> list[Table]:
-    marks = {".tsv": "\t", ".txt": "\t,;"}.get(kind_of(path), ",;\t")
+    marks = _separators(path, layout)
     return [Table(path, partial(read_separated, path, layout.encoding, m), layout) for m in marks]
+
+
+def _separators(path: Path, layout: Layout) -> str:
+    """Those to try. A .txt file is a table if it has tabs, as Excel's text has, or a header."""
+    if kind_of(path) != ".txt":
+        return {".csv": ",;\t", ".tsv": "\t"}.get(kind_of(path), "")
+    lines = filter(None, map(str.strip, read_lines(path, layout.encoding)))
+    top = list(islice(lines, HEADER_ROWS)) or [""]
+    with_tabs = sum("\t" in line for line in top)
+    if 2 * with_tabs > len(top) or (with_tabs > 1 and "\t" in top[0]):
+        return "\t"
+    names = [name.strip('" ') for name in re.split("[,;\t]", top[0])]
+    are_short = all(len(name.split()) <= 2 for name in names)
+    if not (are_short and Columns(names, layout._replace(header=True)).could_be_text()):
+        return ""
+    return ",;\t" if len(names) > 1 else "\t"
 
 
 def _by_sheet(path: Path, layout: Layout) -> list[Table]:
@@ -241,7 +248,7 @@ def check_header(columns: Columns, line: int, top: Sequence[Row]) -> None:
         )
     if not columns.could_be_text() and not layout.text_column:
         problem = columns.error_message("no column is clearly the text", "text")
-        raise ValueError(f"{problem}, or {_NO_HEADER}")
+        raise ValueError(f"{problem}, or if the header is missing, add --no-header")
     text = columns.texts()[0]
     if layout.text_column or not below:
         return
@@ -263,7 +270,7 @@ def _is_a_review(header: Columns, below: Sequence[Sequence[str]]) -> bool:
         for name, *cells in zip(header.names, *below, strict=False)
         if cells and all(map(_is_number, cells))
     ]
-    has_sentence = any(len(name.split()) > 2 for name in header.names)
+    has_sentence = any(len(name.split()) > 2 and "?" not in name for name in header.names)
     return has_sentence and bool(over_numbers) and all(map(_is_number, over_numbers))
 
 
@@ -273,13 +280,9 @@ def _is_number(cell: str) -> bool:
 
 def last_header_line(table: Table) -> int:
     """Survey tools write up to two more rows under the names, such as the questions."""
-    last, names = table.header_line, list(map(plain_name, table.columns.names))
-    below = [row for row in table.top if row[0] > last and trimmed(row[1])]
-    for line, cells in below[:2] if last else ():
-        repeated = sum(bool(a) and a == plain_name(b) for a, b in zip(names, cells, strict=False))
-        if repeated > 1 or any(cell.startswith(_SURVEY_HEADINGS) for cell in cells):
-            last = line
-    return last
+    below = [row for row in table.top if row[0] > table.header_line and trimmed(row[1])]
+    further = (line for line, cells in below[:2] if any(map(_SURVEY_HEADING.fullmatch, cells)))
+    return max(further, default=table.header_line)
 
 
 def trimmed(cells: Sequence[str]) -> list[str]:
