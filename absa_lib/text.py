@@ -70,6 +70,7 @@ _ENCLOSING_MARK = regex.compile(
       \( (?: (?&same_sentence) [^()] ){0,200} \) (*SKIP)(*FAIL)   # (yum!) stays whole
     | (?<!\w) ["“] (?: (?&same_sentence) [^"“”] ){0,200} ["”] (*SKIP)(*FAIL)
     | (?<=\w) ['’] (?=\w) (*SKIP)(*FAIL)
+    | (?<= < ) !                                                # as in <!--
     | (?<opening> (?<!\S) [(\[{<"“'\u2018«`] (?=\S) )
     | [()\[\]{}<>"“”'\u2018’«»`]
     """,

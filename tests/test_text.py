@@ -128,6 +128,7 @@ def test_shouting_is_lower_cased_across_markup():
         ("👍 Soft bed\n👎 Cold tea", ["👍 Soft bed", "👎 Cold tea"]),
         ("Good:\n1. Soft bed\n2) hot tea", ["Good :", "1 . Soft bed", "2 ) hot tea"]),
         ("the bed is very soft\nthe tea is cold", ["the bed is very soft", "the tea is cold"]),
+        ("Hot <!-- A note --> tea", ["Hot < ! -- A note -- > tea"]),
         ("The tea (yum!) was hot.", ["The tea ( yum ! ) was hot ."]),
         ("Fine. (Soft bed. Hot tea.) Go.", ["Fine .", "( Soft bed .", "Hot tea . )", "Go ."]),
         ('I said "Bad tea. Bad bed." Go.', ['I said " Bad tea .', 'Bad bed . "', "Go ."]),

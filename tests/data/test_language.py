@@ -34,3 +34,9 @@ def test_a_translation_is_read_in_its_place_without_the_original():
     read = english_part(f"{original}\n\n{english}\n\n{original}")
     assert read.strip() == english
     assert read.index(english) == len(original) + 2
+
+
+def test_adapt_leaves_other_languages_out(absa, toy_source, tmp_path):
+    (tmp_path / "a.csv").write_text("1,Das Zimmer war leider sehr schmutzig.\n")
+    options = "--source", toy_source, "--no-header", "--text-column=2", "--out", tmp_path / "model"
+    assert "no English text" in absa("adapt", tmp_path / "a.csv", *options, status=2).err
