@@ -25,8 +25,6 @@ Result = TypeVar("Result")
 BATCH_TOKENS = 4096  # bounds the memory, however many inputs there are
 BATCH_ROWS = 256
 MIN_INPUTS_FOR_BF16 = 64  # for fewer, converting the weights takes longer than it saves
-
-
 _ENCODER_TOKENS = 768
 _DROP_WHEN_FINISHED = 0.1  # dropping rows copies the cache, so wait until it pays
 
@@ -146,10 +144,9 @@ def in_batches(
     has_two_lanes = on_cpu and torch.get_num_threads() > 1 and len(batches) > 1
     bar = tqdm(desc=title, total=len(inputs), delay=2) if title else tqdm(disable=True)
     with bar, _mapper(has_two_lanes) as map_over:
-        for batch, decoded in zip(
-            batches, map_over(partial(decode, backbone), batches), strict=True
-        ):
-            results.update(zip(batch, decoded, strict=True))
+        decoded = map_over(partial(decode, backbone), batches)
+        for batch, of_batch in zip(batches, decoded, strict=True):
+            results.update(zip(batch, of_batch, strict=True))
             bar.update(len(batch))
     return [results[index] for index in range(len(inputs))]
 
