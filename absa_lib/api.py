@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from absa_lib.data.corpora import is_name, load_corpus, load_reviews, load_source
 from absa_lib.data.reviews import as_reviews
@@ -21,10 +21,14 @@ from absa_lib.schema import SPACES, AbsaError, Corpus, Extractor, Sentence, Spac
 from absa_lib.settings import Decoder, check_choice, choose_settings
 from absa_lib.tagger_model import TaggerModel
 
+if TYPE_CHECKING:
+    from absa_lib.reporting.summary import Summary
+
 log = logging.getLogger(__name__)
 
 DEFAULT_TASK = "aste"
 DEFAULT_SOURCE = "laptop14-e+rest14-e"
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def load(
@@ -198,23 +202,49 @@ def evaluate(
 
 
 def report(
-    predictions: StrPath, out: StrPath, *, encoding: str | None = None, sheet: str | None = None
-) -> None:
-    """Turn predictions into one self-contained HTML page.
+    predictions: StrPath,
+    out: StrPath | None = None,
+    *,
+    by: str | None = None,
+    date: str | None = None,
+    rating: str | None = None,
+    date_order: str | None = None,
+    period: str | None = None,
+    themes: StrPath | None = None,
+    encoder: StrPath | None = DEFAULT_ENCODER,
+    min_confidence: float = 0.0,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> "Summary":
+    """Summarise predictions by theme, as tables and as one self-contained page or a workbook.
 
     Args:
         predictions: A file that ``absa predict`` wrote, corrected or not.
-        out: The page to write.
+        out: The ``.html`` or ``.xlsx`` file to write, with a themes file beside it.
+        by: The kept column whose groups to compare.
+        date: The kept column of dates, for trends.
+        rating: The kept column of ratings.
+        date_order: ``dmy``, ``mdy`` or ``ymd``, for dates such as 01/02/2024.
+        period: ``day``, ``week``, ``month``, ``quarter`` or ``year``. The default suits the data.
+        themes: A themes file, which says which aspects make up each theme.
+        encoder: The sentence encoder that groups the other aspects. None leaves them apart.
+        min_confidence: Leave out the mentions that are less sure than this.
         encoding: As for :func:`load`.
         sheet: As for :func:`load`.
 
+    Returns:
+        A :class:`~absa_lib.reporting.summary.Summary`, whose tables are DataFrames.
+
     Example::
 
-        absa_lib.report("tuples.jsonl", "report.html")
+        summary = absa_lib.report("tuples.jsonl", "report.html", by="airline", date="date")
+        summary.themes.head()
     """
-    from absa_lib.reporting.page import write_report  # slow to import
+    from absa_lib.reporting.build import Options, build_report  # slow to import
 
-    write_report(Path(predictions), Path(out), Layout(encoding=encoding, sheet=sheet))
+    options = Options(by, date, rating, date_order, period, themes, encoder, min_confidence)
+    layout = Layout(encoding=encoding, sheet=sheet)
+    return build_report(Path(predictions), None if out is None else Path(out), options, layout)
 
 
 def load_without_unadapted(folder: StrPath, device: str, **options: Any) -> Model:

@@ -88,7 +88,20 @@ def build_parser() -> argparse.ArgumentParser:
 
     add = command(commands.report, *reading)
     add("predictions", help="a file that predict wrote, corrected or not")
-    add("--out", type=Path, metavar="F.html", help="default: beside the predictions")
+    add("--out", type=Path, metavar="F", help="a .html or .xlsx file; default: .html, beside them")
+    add("--by", metavar="C", help="the kept column whose groups to compare")
+    add("--date", metavar="C", help="the kept column of dates, for trends")
+    add("--rating", metavar="C", help="the kept column of ratings")
+    add("--date-order", metavar="ORDER", help="dmy, mdy or ymd, for dates such as 01/02/2024")
+    add("--period", help="day, week, month, quarter or year; default: to suit the data")
+    add("--themes", metavar="F", help="a themes file: edit the one that a report writes")
+    add(
+        "--encoder",
+        type=lambda name: None if name == "none" else name,
+        default=api.DEFAULT_ENCODER,
+        help="groups aspects into themes: a hub name, a folder or none; default: %(default)s",
+    )
+    add("--min-confidence", type=float, default=0.0, metavar="P", help="leave out less sure tuples")
 
     add = command(commands.reproduce, *settings)
     add("table", choices=[*BGCA_TABLES, *TOWE_TABLES])

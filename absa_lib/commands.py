@@ -98,9 +98,10 @@ def evaluate(args: Arguments) -> Iterator[str]:
 
 
 def report(args: Arguments) -> None:
-    """Turn predictions into one self-contained HTML page."""
+    """Summarise predictions by theme, as one self-contained HTML page or a workbook."""
     out = args.out or Path(args.predictions).with_suffix(".html")
-    api.report(args.predictions, out, encoding=args.encoding, sheet=args.sheet)
+    options = {key: value for key, value in vars(args).items() if key not in ("run", "out")}
+    api.report(out=out, **options)
     log.info("Wrote %s", out)
 
 

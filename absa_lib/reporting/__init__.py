@@ -1,1 +1,1 @@
-"""The HTML report on a file of predictions."""
+"""The report on a file of predictions: themes, their tables, and the page or workbook."""

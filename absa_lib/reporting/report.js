@@ -1,14 +1,171 @@
-// Counts and draws the mentions. A review's text enters the page only as text nodes.
-"use strict";
+// Filters and counts the mentions, and fills the page. Users' text enters it only as text nodes.
 
-const { sources, quotes, mentions: listed } = JSON.parse(document.getElementById("contents").textContent);
-const mentions = listed.map(([aspect, sentiment, review, quote, marks]) => (
-  { aspect, sentiment: sentiment ?? "unknown", review, quote, marks }
-));
-const HEADINGS = { negative: "Complaints", neutral: "Neutral", positive: "Praise", unknown: "Mentions" };
-const controls = document.getElementById("controls");
-const search = document.getElementById("search");
-let searchable;
+const data = JSON.parse(document.getElementById("contents").textContent);
+const form = document.getElementById("controls");
+const controls = form.elements;
+const SENTIMENTS = { complaints: "negative", praise: "positive" };
+const ONE = { complaints: "a complaint", praise: "praise", mentions: "a mention" };
+
+function unpacked(table) {
+  const columns = Object.entries(table);
+  return columns[0][1][1].map((_, row) => {
+    const made = {};
+    for (const [name, [values, codes]] of columns) made[name] = values[codes[row]];
+    return made;
+  });
+}
+
+const reviews = unpacked(data.reviews);
+const mentions = unpacked(data.mentions);
+mentions.forEach((mention, at) => Object.assign(mention, { review: reviews[mention.review], marks: data.marks[at] }));
+const hasOpinion = (mention) => mention.marks.length > 1;
+const isThin = (total) => total < data.thin;
+
+function countBy(items, key) {
+  const counts = new Map();
+  for (const item of items) counts.set(key(item), (counts.get(key(item)) ?? 0) + 1);
+  return counts;
+}
+
+const largestFirst = (counts) => [...counts].sort((a, b) => b[1] - a[1]);
+const groups = largestFirst(countBy(reviews, (review) => review.group));
+
+// Counting
+
+// For each kind, the set of reviews that have it among these mentions.
+function tally(name, found) {
+  const made = { name, found, complaints: new Set(), praise: new Set(), mentions: new Set() };
+  for (const { sentiment, review } of found) {
+    made.mentions.add(review);
+    if (sentiment === "negative") made.complaints.add(review);
+    if (sentiment === "positive") made.praise.add(review);
+  }
+  return made;
+}
+
+function ranked(found, key, kind) {
+  const tallies = [...Map.groupBy(found, (mention) => mention[key])].map(([name, some]) => tally(name, some));
+  return tallies.sort((a, b) => b[kind].size - a[kind].size || b.mentions.size - a.mentions.size || (a.name < b.name ? -1 : 1));
+}
+
+function currentView() {
+  const [kind, query] = [controls.rank.value || data.kinds[0], controls.search.value.trim().toLowerCase()];
+  const [least, needsOpinion] = [controls.confidence.valueAsNumber, controls.explicit.checked];
+  const group = groups[controls.group.value]?.[0];
+  const matches = (m) => (m.searched ??= `${m.theme}\n${m.aspect}\n${m.quote}`.toLowerCase()).includes(query);
+  const inAnyGroup = mentions.filter((m) => m.confidence >= least && (!needsOpinion || hasOpinion(m)) && (!query || matches(m)));
+  const found = group ? inAnyGroup.filter((mention) => mention.review.group === group) : inAnyGroup;
+  const themes = ranked(found, "theme", kind);
+  return {
+    kind, group, inAnyGroup, themes,
+    reviews: group ? reviews.filter((review) => review.group === group) : reviews,
+    any: tally(data.anyTheme, found),
+    top: themes.filter((theme) => theme[kind].size).slice(0, Number(controls.top.value)),
+    filters: [
+      group && `${data.columns.group}: ${group}`,
+      query && `matching “${query}”`,
+      least && `confidence at least ${least}`,
+      needsOpinion && "only with an opinion word",
+    ].filter(Boolean),
+  };
+}
+
+// The figures. Each returns its title, its main finding, a note on how to read it, and its chart.
+
+function themesFigure({ kind, top, reviews }) {
+  const kinds = kind === "mentions" ? [kind, ...data.kinds.slice(0, -1)] : data.kinds.slice(0, -1);
+  const rows = top.map((theme) => ({ name: theme.name, shares: Object.fromEntries(kinds.map((k) => [k, share(theme[k].size, reviews.length)])) }));
+  return {
+    title: `Themes with the most ${kind}`,
+    finding: `${rows.slice(0, 3).map((row) => `“${row.name}” (${percent(row.shares[kind].value)} of reviews)`).join(", then ")}.`,
+    note: "A bar is a share of reviews, and its line is the 95% interval.",
+    draw: (width) => rankingChart(rows, kinds, width),
+  };
+}
+
+let groupsShown = 15;
+
+// The other groups stay in view when one is chosen, for comparison.
+function groupsFigure({ kind, top, any, group, inAnyGroup }) {
+  const byTheme = group && Map.groupBy(inAnyGroup, (mention) => mention.theme);
+  const themes = group ? [tally(any.name, inAnyGroup), ...top.map(({ name }) => tally(name, byTheme.get(name)))] : [any, ...top];
+  const counts = themes.map((theme) => countBy(theme[kind], (review) => review.group));
+  const rows = groups.toSorted((a, b) => (b[0] === group) - (a[0] === group)).map(([name, total]) => (
+    { name, total, isThin: isThin(total), shares: counts.map((count) => share(count.get(name) ?? 0, total)) }
+  ));
+  const all = { name: "All reviews", total: reviews.length, shares: themes.map((theme) => share(theme[kind].size, reviews.length)) };
+  const solid = rows.filter((row) => !row.isThin).sort((a, b) => b.shares[1].value - a.shares[1].value);
+  const named = (row) => `${row.name} (${percent(row.shares[1].value)})`;
+  return {
+    title: `${capital(kind)} by ${data.columns.group}`,
+    finding: solid.length < 2 ? "The groups have too few reviews to compare."
+      : `For “${top[0].name}”, the share runs from ${named(solid.at(-1))} to ${named(solid[0])}, among the groups that are not thin.`,
+    note: `The share of each group's reviews with ${ONE[kind]}, and its 95% interval. ▲ and ▼: the interval lies above or below the share in all reviews. `
+      + `A thin group has fewer than ${data.thin} reviews. Groups shown, by size: ${number(Math.min(groupsShown, rows.length))} of ${number(rows.length)}.`,
+    draw: (width) => groupChart([all, ...rows.slice(0, groupsShown)], themes.map((theme) => theme.name), kind, width),
+  };
+}
+
+function trendFigure({ kind, top, any, reviews }) {
+  const totals = countBy(reviews, (review) => review.period);
+  if (!data.periods.some((period) => totals.has(period))) return null;
+  const halves = [data.periods.slice(0, data.earlierPeriods), data.periods.slice(data.earlierPeriods)];
+  const panels = [any, ...top].map((theme) => {
+    const counts = countBy(theme[kind], (review) => review.period);
+    const shareIn = (periods) => share(...[counts, totals].map((by) => periods.reduce((sum, period) => sum + (by.get(period) ?? 0), 0)));
+    const { value, low, high, earlier, later } = change(...halves.map(shareIn));
+    const tooFew = isThin(Math.min(earlier.total, later.total));
+    const isClear = !tooFew && (low > 0 || high < 0);
+    const verdict = tooFew ? "Too few reviews to compare the halves"
+      : `${isClear ? (value > 0 ? "▲ Up" : "▼ Down") : "Unclear"}: ${percent(earlier.value)} to ${percent(later.value)} (${signed(100 * low, 0)} to ${signed(100 * high, 0)} points)`;
+    const shares = data.periods.map((period) => shareIn([period])).map((one) => ({ ...one, isThin: isThin(one.total) }));
+    return { name: theme.name, value, tooFew, isClear, verdict, shares };
+  });
+  const moved = (sign) => panels.filter((panel) => panel.isClear && sign * panel.value > 0).map((panel) => `“${panel.name}”`).join(", ");
+  const findings = [moved(1) && `up for ${moved(1)}`, moved(-1) && `down for ${moved(-1)}`].filter(Boolean).join("; ");
+  const [before, after] = halves.map((half) => [...new Set([half[0], half.at(-1)])].join(" to "));
+  return {
+    title: `${capital(kind)} over time`,
+    finding: panels[0].tooFew ? "There are too few earlier or later reviews to compare." : `${after} against ${before}: ${findings || "no clear change in these themes"}.`,
+    note: `The share of each period's reviews with ${ONE[kind]}, and its 95% interval. A hollow point rests on fewer than ${data.thin} reviews. Each panel has its own scale. `
+      + (after && `The line under its name compares ${before} with ${after}, and gives the interval of the change.`),
+    draw: (width) => trendChart(panels, data.periods, kind, width),
+  };
+}
+
+function ratingsFigure({ kind, top, reviews }) {
+  const ratingsOf = (some) => sums([...some].map((review) => review.rating).filter(Number.isFinite));
+  const all = ratingsOf(reviews);
+  const rows = top.map((theme) => ({ name: theme.name, ...meanDifference(ratingsOf(theme[kind]), all, data.tQuantiles) }))
+    .filter((row) => Number.isFinite(row.low))
+    .map((row) => ({ ...row, isThin: isThin(Math.min(row.count, row.rest)) }))
+    .sort((a, b) => (kind === "praise" ? b.value - a.value : a.value - b.value));
+  if (!rows.length) return null;
+  const [first] = rows.filter((row) => !row.isThin && row.low * row.high > 0).sort((a, b) => Math.abs(b.value) - Math.abs(a.value));
+  return {
+    title: `How ${data.columns.rating} differs with ${ONE[kind]}`,
+    finding: first ? `The largest clear difference is for “${first.name}”: ${first.mean.toFixed(1)} with ${ONE[kind]}, and ${first.restMean.toFixed(1)} without.`
+      : "No difference is both clear and based on enough reviews.",
+    note: `The mean rating of reviews with ${ONE[kind]} on the theme, less that of the others, and its 95% interval. `
+      + `This is an association: it does not say how far a fix would move the rating. A hollow point rests on fewer than ${data.thin} reviews.`,
+    draw: (width) => ratingChart(rows, kind, width),
+  };
+}
+
+const FIGURES = { themes: themesFigure, groups: groupsFigure, trend: trendFigure, ratings: ratingsFigure };
+
+function drawFigure(section, view) {
+  const figure = view.top.length && FIGURES[section.id](view);
+  section.hidden = !figure;
+  if (!figure) return;
+  const [title, finding, chart, note] = ["h2", ".finding", ".chart", ".note"].map((part) => section.querySelector(part));
+  [title.textContent, finding.textContent, note.textContent] = [figure.title, figure.finding, figure.note];
+  chart.replaceChildren(asSvg(figure.draw(chart.clientWidth || 600)));
+  const source = [`${counted(view.reviews.length, "review")} in ${data.name}, as read by a model`, ...view.filters].join(" · ");
+  section.querySelector(".save").onclick = () => savePicture(figure.draw, figure.title, [figure.note, source], `${section.id}.png`);
+}
+
+// The list of themes, which open to their aspects and quotes
 
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
@@ -16,114 +173,113 @@ function element(tag, className, ...children) {
   return made;
 }
 
-const number = (count) => count.toLocaleString("en");
-const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-const reviewsOf = (some) => new Set(some.map((mention) => mention.review)).size;
-const hasOpinion = (mention) => mention.marks.length > 1;
-const anyOpinions = mentions.some(hasOpinion); // ATE and UABSA have none
-const characters = (mention) => Array.from(quotes[mention.quote]); // as Python counts them
-
 // Show a few items at a time: a page with thousands of lines is slow, and nobody reads it.
 function appendSome(parent, items, draw, size, start = 0) {
   parent.append(...items.slice(start, start + size).map(draw));
   const left = items.length - start - size;
-  if (left <= 0) return;
+  if (left <= 0) return parent;
   const more = element("button", "", `Show more (${number(left)} left)`);
   more.onclick = () => {
     more.remove();
     appendSome(parent, items, draw, 25, start + size);
   };
   parent.append(more);
+  return parent;
 }
 
-function commonestOpinions(some, limit) {
-  const counts = new Map();
-  for (const mention of some) {
-    for (const [start, end] of mention.marks.slice(1)) {
-      const opinion = characters(mention).slice(start, end).join("").toLowerCase();
-      counts.set(opinion, (counts.get(opinion) ?? 0) + 1);
-    }
-  }
-  const ranked = [...counts].sort((a, b) => b[1] - a[1]).slice(0, limit);
-  const words = ranked.map(([opinion, count]) => `${opinion}\u00a0(${number(count)})`).join(", ");
-  const without = anyOpinions && some.length - some.filter(hasOpinion).length;
-  return [words, without && `${number(without)} with no opinion word`].filter(Boolean).join(" · ");
+// Offsets count characters as Python does.
+const characters = (quote) => (/[\ud800-\udfff]/.test(quote) ? Array.from(quote) : quote);
+const cut = (quote, start, end) => [...characters(quote).slice(start, end)].join("");
+
+function commonestOpinions(found, limit) {
+  const opinions = found.flatMap(({ quote, marks }) => marks.slice(1).map((mark) => cut(quote, ...mark).toLowerCase()));
+  return largestFirst(countBy(opinions, (opinion) => opinion)).slice(0, limit).map(([opinion, count]) => `${opinion}\u00a0(${number(count)})`).join(", ");
 }
 
-function drawQuote(mention) {
-  const text = characters(mention);
-  const cuts = [...new Set([0, ...mention.marks.flat(), text.length])].sort((a, b) => a - b);
+function drawQuote({ quote, marks, review }) {
+  const cuts = [...new Set([0, ...marks.flat(), characters(quote).length])].sort((a, b) => a - b);
   const pieces = cuts.slice(1).map((end, n) => {
-    const piece = text.slice(cuts[n], end).join("");
-    const mark = mention.marks.findIndex(([from, to]) => from <= cuts[n] && end <= to);
-    return mark < 0 ? piece : element(mark === 0 ? "b" : "u", "", piece);
+    const mark = marks.findIndex(([from, to]) => from <= cuts[n] && end <= to);
+    return mark < 0 ? cut(quote, cuts[n], end) : element(mark === 0 ? "b" : "u", "", cut(quote, cuts[n], end));
   });
-  return element("blockquote", "", ...pieces, element("small", "", sources[mention.review]));
+  const about = [review.group, review.period, review.rating !== undefined && `rated ${review.rating}`, review.source];
+  return element("blockquote", "", ...pieces, " ", element("small", "", about.filter(Boolean).join(" · ")));
 }
 
-function drawSection(aspect, sentiment) {
-  const some = aspect[sentiment];
-  const heading = `${HEADINGS[sentiment]}: ${number(some.length)}, in ${counted(reviewsOf(some), "review")}`;
-  const section = element("section", sentiment, element("h2", "", heading));
-  section.append(element("small", "", commonestOpinions(some, 12)));
-  const distinct = [...Map.groupBy(some, (mention) => mention.quote).values()].map(([first]) => first);
-  appendSome(section, distinct, drawQuote, 5);
-  return section;
+function drawQuotes(found, kind) {
+  const headings = { negative: "Complaints", positive: "Praise", neutral: "Neutral" };
+  const order = (sentiment) => [SENTIMENTS[kind], ...Object.keys(headings)].indexOf(sentiment);
+  const bySentiment = [...Map.groupBy(found, (mention) => mention.sentiment)].sort((a, b) => order(a[0]) - order(b[0]));
+  return bySentiment.map(([sentiment, some]) => {
+    const heading = `${headings[sentiment] ?? "Mentions"} in ${counted(tally("", some).mentions.size, "review")}`;
+    const distinct = [...Map.groupBy(some, (mention) => mention.quote).values()].map(([first]) => first);
+    return appendSome(element("div", `quotes ${sentiment}`, element("h3", "", heading), element("small", "", commonestOpinions(some, 12))), distinct, drawQuote, 4);
+  });
 }
 
-function drawAspect(aspect, rank, mostMentions) {
-  const sentiments = Object.keys(HEADINGS).filter((sentiment) => aspect[sentiment]);
-  const bar = element("span", "bar", ...sentiments.map((sentiment) => {
-    const part = element("span", sentiment);
-    part.style.width = `${100 * aspect[sentiment].length / mostMentions}%`;
-    return part;
-  }));
-  bar.role = "img";
-  bar.title = bar.ariaLabel = sentiments.map((s) => `${number(aspect[s].length)} ${s}`).join(", ");
-  const details = element("details", "", element(
-    "summary", "line",
-    element("span", "name", aspect.name),
-    element("span", "number", number(aspect.all.length)),
-    element("span", "number", number(aspect.negative?.length ?? 0)),
-    bar,
-    element("span", "opinions", commonestOpinions(aspect[rank] ?? [], 6)),
+function drawRow(row, view, isTheme) {
+  const cells = data.kinds.map((kind) => share(row[kind].size, view.reviews.length)).map((one) => (
+    Object.assign(element("span", "number", element("b", "", percent(one.value)), element("small", "", range(one))), { title: described(one) })
   ));
-  sentiments.sort((a, b) => (b === rank) - (a === rank));
-  const fill = () => details.append(...sentiments.map((sentiment) => drawSection(aspect, sentiment)));
-  details.addEventListener("toggle", fill, { once: true });
+  const ofKind = row.found.filter((mention) => view.kind === "mentions" || mention.sentiment === SENTIMENTS[view.kind]);
+  const aspects = isTheme ? ranked(row.found, "aspect", view.kind) : [];
+  const hints = [aspects.length > 1 && aspects.slice(0, 5).map((aspect) => aspect.name).join(", "), commonestOpinions(ofKind, 5)];
+  const details = element("details", isTheme ? "theme" : "aspect", element(
+    "summary", "line", element("span", "name", row.name), ...cells, element("span", "hint", hints.filter(Boolean).join(" · ")),
+  ));
+  details.addEventListener("toggle", () => {
+    const hasOthers = aspects.some((aspect) => aspect.name !== row.name);
+    if (hasOthers) details.append(appendSome(element("div", "aspects", element("h3", "", "Aspects")), aspects, (aspect) => drawRow(aspect, view, false), 6));
+    details.append(...drawQuotes(row.found, view.kind));
+  }, { once: true });
   return details;
 }
 
-// A search looks at the aspects' names. If none matches, or on request, it looks at the quotes.
-function matching(query) {
-  if (!query) return [mentions, ""];
-  const named = mentions.filter((mention) => mention.aspect.toLowerCase().includes(query));
-  if (named.length && !controls.elements.everywhere.checked) return [named, " whose name matches"];
-  searchable ??= quotes.map((quote) => quote.toLowerCase());
-  return [mentions.filter((mention) => searchable[mention.quote].includes(query)), " in matching quotes"];
-}
+// The whole page
+
+let view;
+const drawFigures = () => document.querySelectorAll(".figure").forEach((section) => drawFigure(section, view));
 
 function draw() {
-  const rank = controls.elements.rank.value;
-  const [matches, where] = matching(search.value.trim().toLowerCase());
-  const found = controls.elements.explicit.checked ? matches.filter(hasOpinion) : matches;
-  const aspects = [...Map.groupBy(found, (mention) => mention.aspect)].map(([name, all]) => (
-    { name, all, ...Object.groupBy(all, (mention) => mention.sentiment) }
-  ));
-  const size = (aspect, of) => aspect[of]?.length ?? 0;
-  aspects.sort((a, b) => size(b, rank) - size(a, rank) || size(b, "all") - size(a, "all"));
-  const mostMentions = aspects.reduce((most, aspect) => Math.max(most, aspect.all.length), 0);
-  const complaints = found.filter((mention) => mention.sentiment === "negative");
-  document.getElementById("summary").textContent = found.length
-    ? `${counted(found.length, "mention")} of ${counted(aspects.length, "aspect")}${where}, `
-      + `with ${counted(complaints.length, "complaint")} from ${counted(reviewsOf(complaints), "review")}.`
-    : search.value.trim() ? "Nothing matches the search." : "The model found no aspect in them.";
-  const list = document.getElementById("aspects");
+  view = currentView();
+  const total = view.reviews.length;
+  const counts = data.kinds.slice(0, 2).map((kind) => `${number(view.any[kind].size)} (${percent(view.any[kind].size / total)}) with ${ONE[kind]}`);
+  document.getElementById("status").textContent = [
+    `${counted(total, "review")}${isThin(total) ? " (thin: too few to rely on)" : ""}: `
+      + (view.themes.length ? counts.join(" and ") : mentions.length ? "nothing matches" : "no aspects were found"),
+    ...view.filters,
+  ].join(" · ");
+  controls.least.value = controls.confidence.valueAsNumber.toFixed(2);
+  drawFigures();
+  const list = document.getElementById("list");
   list.replaceChildren();
-  appendSome(list, aspects, (aspect) => drawAspect(aspect, rank, mostMentions), 25);
+  appendSome(list, view.themes, (theme) => drawRow(theme, view, true), 15);
 }
 
-controls.elements.explicit.parentElement.hidden = !anyOpinions || mentions.every(hasOpinion);
-controls.addEventListener("input", draw);
-controls.addEventListener("submit", (event) => event.preventDefault());
+if (data.columns.group) {
+  const options = groups.map(([name, total], at) => new Option(`${name} (${number(total)})`, at));
+  controls.group.append(...options.sort((a, b) => a.text.localeCompare(b.text)));
+  const more = document.getElementById("more-groups");
+  more.hidden = groups.length <= groupsShown;
+  more.onclick = () => {
+    groupsShown += 25;
+    more.hidden = groups.length <= groupsShown;
+    drawFigures();
+  };
+}
+controls.explicit.parentElement.hidden = !mentions.some(hasOpinion) || mentions.every(hasOpinion);
+controls.confidence.parentElement.hidden = mentions.every((mention) => mention.confidence === 1);
+
+// Typing or dragging sends events faster than a large report is counted.
+let pending;
+form.addEventListener("input", () => {
+  clearTimeout(pending);
+  if (mentions.length < 20_000) draw();
+  else pending = setTimeout(draw, 150);
+});
+form.addEventListener("submit", (event) => event.preventDefault());
 draw();
+let drawnWidth = form.clientWidth;
+new ResizeObserver(() => {
+  if (drawnWidth !== (drawnWidth = form.clientWidth)) drawFigures();
+}).observe(form);
