@@ -97,9 +97,11 @@ def _read(
             found += mentions_in(row, len(reviews))
             reviews.append({"source": _source(row, number)})
             rows.append(row.columns)
+    reasons = "; ".join(f"{why}: {count:,}" for why, count in unread.most_common(3))
     if not reviews:
-        raise AbsaError(f"{path} holds no predictions" + "".join(f" ({why})" for why in unread))
-    notes += [f"Left out of every share: {_reviews(n)} ({why})." for why, n in unread.items()]
+        raise AbsaError(f"{path} holds no predictions ({reasons or 'no rows'})")
+    if unread:
+        notes.append(f"Left out of every share: {_reviews(unread.total())} ({reasons}).")
     keys = {role: _find_column(name, list(kept), path) for role, name in names.items()}
     cells = {role: [columns.as_text(row.get(key)) for row in rows] for role, key in keys.items()}
 
@@ -134,7 +136,7 @@ def _with_values(reviews: pd.DataFrame, options: Options, notes: list[str]) -> p
         days = columns.read_dates(reviews["date"], options.date_order)
         reviews["date"] = pd.to_datetime(reviews["date"].map(days))
     for role, section in ("date", "trends"), ("rating", "ratings"):
-        missing = reviews[role].isna().sum() if role in reviews else 0
+        missing = int(reviews[role].isna().sum()) if role in reviews else 0
         if missing == len(reviews):
             raise AbsaError(f"the column {getattr(options, role)!r} holds no {role}s")
         if missing:

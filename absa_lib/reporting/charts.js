@@ -41,9 +41,12 @@ function fits(words, width, font = "600 13px") {
 
 function shortened(words, width, font) {
   if (fits(words, width, font)) return words;
-  const letters = Array.from(words).slice(0, 150);
-  while (letters.length && !fits(`${letters.join("")}…`, width, font)) letters.pop();
-  return `${letters.join("")}…`;
+  const letters = Array.from(words);
+  // The end stays, since it is often all that tells two products' names apart.
+  const cut = (kept) => `${letters.slice(0, kept - Math.ceil(kept / 3)).join("")}…${letters.slice(-Math.ceil(kept / 3)).join("")}`;
+  let kept = Math.min(letters.length - 1, 150);
+  while (kept > 2 && !fits(cut(kept), width, font)) kept -= 1;
+  return cut(kept);
 }
 
 function wrapped(words, width, font) {

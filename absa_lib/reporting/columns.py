@@ -19,13 +19,13 @@ PERIODS = {
     "year": ("Y", "%Y"),
 }
 _MAX_PERIODS, _FULL = 40, 50  # periods on a chart, and reviews in a period
-_MISSING = {"", "-", "–", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n", "unknown"}
+_MISSING = {"", "-", "\u2013", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n", "unknown"}
 _UNIX_EPOCH, _EXCEL_EPOCH = date(1970, 1, 1), date(1899, 12, 30)
 _THREE_NUMBERS = re.compile(r"(\d{1,2})[-./, ]+(\d{1,2})[-./, ]+(\d{4}|\d{2})(?![\d:])")
 _RATING = re.compile(
     r"""([-+]?\d+ (?:[.,]\d+)?)
         (?: \s* (?:/|out\ of|of) \s* (\d+) (?:[.,]0)? )?     # 4/5   4.0 out of 5
-        (?: \s* [%★*] | \s* stars? | \s+ [-–=(] \D* )?       # 4 stars   4 - Good""",
+        (?: \s* [%★*] | \s* stars? | \s+ [-\u2013=(] \D* )?       # 4 stars   4 - Good""",
     re.VERBOSE | re.IGNORECASE,
 )
 
@@ -88,7 +88,7 @@ def as_periods(days: pd.Series, period: str | None = None) -> pd.Series:
         periods = days.dt.to_period(frequency)
         span = pd.period_range(periods.min(), periods.max())
         labels = span.strftime(label)
-        return periods.astype(pd.CategoricalDtype(span, True)).cat.rename_categories(labels)
+        return pd.Series(pd.Categorical(periods, span, True).rename_categories(labels), days.index)
 
     if period is None:
         sizes = {name: divided(name).value_counts() for name in PERIODS}

@@ -47,7 +47,7 @@ def _contents(summary: Summary) -> dict[str, Any]:
         "earlierPeriods": summary.earlier_periods if has_dates else 0,
         "anyTheme": ANY_THEME,
         "thin": THIN,
-        "tQuantiles": stats.t.ppf(0.975, np.arange(1, 501)).round(4).tolist(),
+        "tQuantiles": np.round(stats.t.ppf(0.975, np.arange(1, 501)), 4).tolist(),
     }
 
 

@@ -77,7 +77,7 @@ function themesFigure({ kind, top, reviews }) {
   const rows = top.map((theme) => ({ name: theme.name, shares: Object.fromEntries(kinds.map((k) => [k, share(theme[k].size, reviews.length)])) }));
   return {
     title: `Themes with the most ${kind}`,
-    finding: `${rows.slice(0, 3).map((row) => `“${row.name}” (${percent(row.shares[kind].value)} of reviews)`).join(", then ")}.`,
+    finding: `${rows.slice(0, 3).map((row, at) => `“${row.name}” (${percent(row.shares[kind].value)}${at ? "" : " of reviews"})`).join(", then ")}.`,
     note: "A bar is a share of reviews, and its line is the 95% interval.",
     draw: (width) => rankingChart(rows, kinds, width),
   };
@@ -143,10 +143,10 @@ function ratingsFigure({ kind, top, reviews }) {
   if (!rows.length) return null;
   const [first] = rows.filter((row) => !row.isThin && row.low * row.high > 0).sort((a, b) => Math.abs(b.value) - Math.abs(a.value));
   return {
-    title: `How ${data.columns.rating} differs with ${ONE[kind]}`,
+    title: `Ratings with and without ${ONE[kind]}`,
     finding: first ? `The largest clear difference is for “${first.name}”: ${first.mean.toFixed(1)} with ${ONE[kind]}, and ${first.restMean.toFixed(1)} without.`
       : "No difference is both clear and based on enough reviews.",
-    note: `The mean rating of reviews with ${ONE[kind]} on the theme, less that of the others, and its 95% interval. `
+    note: `The mean “${data.columns.rating}” of reviews with ${ONE[kind]} on the theme, less that of the others, and its 95% interval. `
       + `This is an association: it does not say how far a fix would move the rating. A hollow point rests on fewer than ${data.thin} reviews.`,
     draw: (width) => ratingChart(rows, kind, width),
   };
@@ -223,13 +223,13 @@ function drawRow(row, view, isTheme) {
   ));
   const ofKind = row.found.filter((mention) => view.kind === "mentions" || mention.sentiment === SENTIMENTS[view.kind]);
   const aspects = isTheme ? ranked(row.found, "aspect", view.kind) : [];
-  const hints = [aspects.length > 1 && aspects.slice(0, 5).map((aspect) => aspect.name).join(", "), commonestOpinions(ofKind, 5)];
+  const others = aspects.map((aspect) => aspect.name).filter((name) => name !== row.name);
+  const hint = element("span", "hint", element("i", "", others.length ? `with ${others.slice(0, 4).join(", ")}` : ""), commonestOpinions(ofKind, 5));
   const details = element("details", isTheme ? "theme" : "aspect", element(
-    "summary", "line", element("span", "name", row.name), ...cells, element("span", "hint", hints.filter(Boolean).join(" · ")),
+    "summary", "line", element("span", "name", row.name), ...cells, hint,
   ));
   details.addEventListener("toggle", () => {
-    const hasOthers = aspects.some((aspect) => aspect.name !== row.name);
-    if (hasOthers) details.append(appendSome(element("div", "aspects", element("h3", "", "Aspects")), aspects, (aspect) => drawRow(aspect, view, false), 6));
+    if (others.length) details.append(appendSome(element("div", "aspects", element("h3", "", "Aspects")), aspects, (aspect) => drawRow(aspect, view, false), 6));
     details.append(...drawQuotes(row.found, view.kind));
   }, { once: true });
   return details;

@@ -84,7 +84,9 @@ class Summary:
         rated = self._with_any_theme.join(ratings, on="review").dropna(subset="rating")
         tables = {}
         for kind in self.kinds:
-            sums = _once_a_review(rated, kind, ["theme"]).groupby("theme").rating.agg(["count", "sum"])
+            sums = (
+                _once_a_review(rated, kind, ["theme"]).groupby("theme").rating.agg(["count", "sum"])
+            )
             table = intervals.mean_difference(sums, ratings).sort_values("reviews", ascending=False)
             tables[kind] = table.assign(thin=table[["reviews", "other_reviews"]].min(axis=1) < THIN)
         return pd.concat(tables, names=["kind"]).reset_index()

@@ -19,21 +19,24 @@ from absa_lib.schema import AbsaError
 log = logging.getLogger(__name__)
 
 IGNORE = "ignore"  # as a theme's name, it leaves its aspects out of the report
-DISTANCE = 0.6  # chosen by benchmarks/themes.py
+DISTANCE = 0.75  # chosen by benchmarks/themes.py
 _MAX_CLUSTERED = 5_000  # the clustering's memory grows with the square of this
 
 
 def cluster(vectors: NDArray[np.float32], distance: float = DISTANCE) -> list[int]:
-    """Average-linkage clustering of unit vectors. Each gets the index of its cluster's first.
+    """Average-linkage clustering by cosine distance. Each gets its cluster's first index.
 
     >>> cluster(np.array([[1, 0], [0, 1], [0.96, 0.28]]))
     [0, 1, 0]
     """
+    # Centre them, since any two nouns are somewhat alike. The mean of a few is shrunk towards zero.
+    vectors = vectors - vectors.sum(axis=0) / (len(vectors) + 3)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     head, tail = vectors[:_MAX_CLUSTERED], vectors[_MAX_CLUSTERED:]
     if len(head) < 2:
         return [0] * len(head)
-    labels = fcluster(linkage(head, "average", "cosine"), distance, "distance")
-    _, firsts, labels = np.unique(labels, return_index=True, return_inverse=True)
+    numbers = fcluster(linkage(head, "average", "cosine"), distance, "distance")
+    _, firsts, labels = np.unique(numbers, return_index=True, return_inverse=True)
     # Each of the rest joins the cluster at the least average distance, or stays alone.
     distances = 1 - tail @ np.stack([head[labels == n].mean(axis=0) for n in range(len(firsts))]).T
     alone = np.arange(len(head), len(vectors))

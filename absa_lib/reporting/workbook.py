@@ -6,7 +6,7 @@ from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import pandas as pd
-from xlsxwriter import Workbook
+from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
 from absa_lib.reporting.summary import THIN, TOP_THEMES, Summary
 
@@ -36,7 +36,9 @@ def may_overwrite(path: Path) -> bool:
 
 
 def write(summary: Summary, path: Path) -> None:
-    sheets = {name: about for name, (needs, about) in _SHEETS.items() if needs in (None, *summary.columns)}
+    sheets = {
+        name: about for name, (needs, about) in _SHEETS.items() if needs in (None, *summary.columns)
+    }
     with Workbook(path) as book:
         for name in sheets:
             table = getattr(summary, name.lower())
