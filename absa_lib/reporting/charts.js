@@ -80,12 +80,13 @@ function rankingChart(rows, kinds, width) {
 
 // Rows are { name, total, isThin, shares: [one for each theme] }. The first is all reviews.
 function groupChart(rows, themes, kind, least) {
-  const left = Math.min(200, 0.36 * least);
-  const column = Math.min(150, Math.max(74, (least - left) / themes.length));
+  const left = Math.min(170, 0.36 * least);
+  const isWide = themes.some((theme) => theme.split(" ").some((word) => !fits(word, 72, "600 10.5px")));
+  const column = Math.min(150, Math.max(isWide ? 84 : 74, (least - left) / themes.length));
   const shapes = themes.map((theme, n) => {
-    const lines = wrapped(theme, column - 2, "600 11px").slice(0, 2);
+    const lines = wrapped(theme, column, "600 10.5px").slice(0, 2);
     const x = left + (n + 0.5) * column;
-    return tip(theme, ...lines.map((words, at) => text(x, 39 + 13 * (at - lines.length), words, BOLD, CENTRED, { "font-size": 11 })));
+    return tip(theme, ...lines.map((words, at) => text(x, 39 + 13 * (at - lines.length), words, BOLD, CENTRED, { "font-size": 10.5 })));
   });
   const highest = themes.map((_, n) => Math.max(0.01, ...rows.filter((row) => !row.isThin).map((row) => row.shares[n].value)));
   rows.forEach(({ name, total, isThin, shares }, at) => {

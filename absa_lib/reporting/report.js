@@ -117,16 +117,16 @@ function trendFigure({ kind, top, any, reviews }) {
     const tooFew = isThin(Math.min(earlier.total, later.total));
     const isClear = !tooFew && (low > 0 || high < 0);
     const verdict = tooFew ? "Too few reviews to compare the halves"
-      : `${isClear ? (value > 0 ? "▲ Up" : "▼ Down") : "Unclear"}: ${percent(earlier.value)} to ${percent(later.value)} (${signed(100 * low, 0)} to ${signed(100 * high, 0)} points)`;
+      : `${isClear ? (value > 0 ? "▲ Up" : "▼ Down") : "No clear change"}: ${percent(earlier.value)} to ${percent(later.value)} (${signed(100 * low, 0)} to ${signed(100 * high, 0)} pts)`;
     const shares = data.periods.map((period) => shareIn([period])).map((one) => ({ ...one, isThin: isThin(one.total) }));
     return { name: theme.name, value, tooFew, isClear, verdict, shares };
   });
   const moved = (sign) => panels.filter((panel) => panel.isClear && sign * panel.value > 0).map((panel) => `“${panel.name}”`).join(", ");
   const findings = [moved(1) && `up for ${moved(1)}`, moved(-1) && `down for ${moved(-1)}`].filter(Boolean).join("; ");
-  const [before, after] = halves.map((half) => [...new Set([half[0], half.at(-1)])].join(" to "));
+  const [before, after] = halves.map((half) => [...new Set([half[0], half.at(-1)])].join(" – "));
   return {
     title: `${capital(kind)} over time`,
-    finding: panels[0].tooFew ? "There are too few earlier or later reviews to compare." : `${after} against ${before}: ${findings || "no clear change in these themes"}.`,
+    finding: panels[0].tooFew ? "There are too few earlier or later reviews to compare." : `Of these themes, in ${after} against ${before}: ${findings || "no clear change"}.`,
     note: `The share of each period's reviews with ${ONE[kind]}, and its 95% interval. A hollow point rests on fewer than ${data.thin} reviews. Each panel has its own scale. `
       + (after && `The line under its name compares ${before} with ${after}, and gives the interval of the change.`),
     draw: (width) => trendChart(panels, data.periods, kind, width),
@@ -144,7 +144,7 @@ function ratingsFigure({ kind, top, reviews }) {
   const [first] = rows.filter((row) => !row.isThin && row.low * row.high > 0).sort((a, b) => Math.abs(b.value) - Math.abs(a.value));
   return {
     title: `Ratings with and without ${ONE[kind]}`,
-    finding: first ? `The largest clear difference is for “${first.name}”: ${first.mean.toFixed(1)} with ${ONE[kind]}, and ${first.restMean.toFixed(1)} without.`
+    finding: first ? `Of these themes, the largest clear difference is for “${first.name}”: ${first.mean.toFixed(1)} with ${ONE[kind]}, and ${first.restMean.toFixed(1)} without.`
       : "No difference is both clear and based on enough reviews.",
     note: `The mean “${data.columns.rating}” of reviews with ${ONE[kind]} on the theme, less that of the others, and its 95% interval. `
       + `This is an association: it does not say how far a fix would move the rating. A hollow point rests on fewer than ${data.thin} reviews.`,
