@@ -19,7 +19,7 @@ class Mention(NamedTuple):
     sentiment: str | None
     confidence: float
     quote: str
-    marks: list[Span]  # characters of the quote: the aspect's, and then each opinion's
+    marks: tuple[Span, ...]  # characters of the quote: the aspect's, and then each opinion's
 
 
 def mentions_in(row: Annotated, review: int) -> Iterator[Mention]:
@@ -34,7 +34,7 @@ def mentions_in(row: Annotated, review: int) -> Iterator[Mention]:
         quote, marks = _quote([aspect, *dict.fromkeys(opinions)], text)
         name, *words = (quote[start:end] for start, end in marks)
         confidence = max(found.confidence for found in tuples)
-        yield Mention(review, name, ", ".join(words), sentiment, confidence, quote, marks)
+        yield Mention(review, name, ", ".join(words), sentiment, confidence, quote, tuple(marks))
 
 
 def _with_verb(opinion: Span, text: Sentence) -> Span:

@@ -17,8 +17,8 @@ function unpacked(table) {
 
 const reviews = unpacked(data.reviews);
 const mentions = unpacked(data.mentions);
-mentions.forEach((mention, at) => Object.assign(mention, { review: reviews[mention.review], marks: data.marks[at] }));
-const hasOpinion = (mention) => mention.marks.length > 1;
+for (const mention of mentions) mention.review = reviews[mention.review];
+const hasOpinion = (mention) => mention.opinions !== "";
 const isThin = (total) => total < data.thin;
 
 function countBy(items, key) {
@@ -187,20 +187,21 @@ function appendSome(parent, items, draw, size, start = 0) {
   return parent;
 }
 
-// Offsets count characters as Python does.
-const characters = (quote) => (/[\ud800-\udfff]/.test(quote) ? Array.from(quote) : quote);
-const cut = (quote, start, end) => [...characters(quote).slice(start, end)].join("");
-
 function commonestOpinions(found, limit) {
-  const opinions = found.flatMap(({ quote, marks }) => marks.slice(1).map((mark) => cut(quote, ...mark).toLowerCase()));
-  return largestFirst(countBy(opinions, (opinion) => opinion)).slice(0, limit).map(([opinion, count]) => `${opinion}\u00a0(${number(count)})`).join(", ");
+  const counts = new Map();
+  for (const [opinions, count] of countBy(found.filter(hasOpinion), (mention) => mention.opinions)) {
+    for (const opinion of opinions.toLowerCase().split(", ")) counts.set(opinion, (counts.get(opinion) ?? 0) + count);
+  }
+  return largestFirst(counts).slice(0, limit).map(([opinion, count]) => `${opinion}\u00a0(${number(count)})`).join(", ");
 }
 
 function drawQuote({ quote, marks, review }) {
-  const cuts = [...new Set([0, ...marks.flat(), characters(quote).length])].sort((a, b) => a - b);
+  const characters = Array.from(quote); // as Python counts them
+  const cuts = [...new Set([0, ...marks.flat(), characters.length])].sort((a, b) => a - b);
   const pieces = cuts.slice(1).map((end, n) => {
+    const piece = characters.slice(cuts[n], end).join("");
     const mark = marks.findIndex(([from, to]) => from <= cuts[n] && end <= to);
-    return mark < 0 ? cut(quote, cuts[n], end) : element(mark === 0 ? "b" : "u", "", cut(quote, cuts[n], end));
+    return mark < 0 ? piece : element(mark === 0 ? "b" : "u", "", piece);
   });
   const about = [review.group, review.period, review.rating !== undefined && `rated ${review.rating}`, review.source];
   return element("blockquote", "", ...pieces, " ", element("small", "", about.filter(Boolean).join(" · ")));
@@ -217,19 +218,19 @@ function drawQuotes(found, kind) {
   });
 }
 
-function drawRow(row, view, isTheme) {
+function drawRow(row, view, className) {
   const cells = data.kinds.map((kind) => share(row[kind].size, view.reviews.length)).map((one) => (
     Object.assign(element("span", "number", element("b", "", percent(one.value)), element("small", "", range(one))), { title: described(one) })
   ));
   const ofKind = row.found.filter((mention) => view.kind === "mentions" || mention.sentiment === SENTIMENTS[view.kind]);
-  const aspects = isTheme ? ranked(row.found, "aspect", view.kind) : [];
-  const others = aspects.map((aspect) => aspect.name).filter((name) => name !== row.name);
+  const others = largestFirst(countBy(row.found, (mention) => mention.aspect)).map(([name]) => name).filter((name) => name !== row.name);
   const hint = element("span", "hint", element("i", "", others.length ? `with ${others.slice(0, 4).join(", ")}` : ""), commonestOpinions(ofKind, 5));
-  const details = element("details", isTheme ? "theme" : "aspect", element(
+  const details = element("details", className, element(
     "summary", "line", element("span", "name", row.name), ...cells, hint,
   ));
   details.addEventListener("toggle", () => {
-    if (others.length) details.append(appendSome(element("div", "aspects", element("h3", "", "Aspects")), aspects, (aspect) => drawRow(aspect, view, false), 6));
+    const aspects = others.length ? ranked(row.found, "aspect", view.kind) : [];
+    if (others.length) details.append(appendSome(element("div", "aspects", element("h3", "", "Aspects")), aspects, (aspect) => drawRow(aspect, view, "aspect"), 6));
     details.append(...drawQuotes(row.found, view.kind));
   }, { once: true });
   return details;
@@ -253,7 +254,7 @@ function draw() {
   drawFigures();
   const list = document.getElementById("list");
   list.replaceChildren();
-  appendSome(list, view.themes, (theme) => drawRow(theme, view, true), 15);
+  appendSome(list, view.themes, (theme) => drawRow(theme, view, "theme"), 15);
 }
 
 if (data.columns.group) {

@@ -93,8 +93,9 @@ class Summary:
 
     @cached_property
     def quotes(self) -> pd.DataFrame:
-        """Each mention with its sentence and its review's columns, by theme, the surest first."""
-        quotes = self._in_theme_order(self.surest_first.join(self.reviews, on="review"))
+        """Each mention with its sentence and its review's columns, by theme and sentiment."""
+        quotes = self.surest_first.sort_values("sentiment", kind="stable")
+        quotes = self._in_theme_order(quotes.join(self.reviews, on="review"))
         return quotes.drop(columns=["review", "marks"])
 
     @cached_property

@@ -89,7 +89,7 @@ def read_themes(path: Path, aspects: Counter[str]) -> dict[str, str]:
 def write_themes(path: Path, themes: Mapping[str, str], counts: Counter[str]) -> None:
     """A file to edit, with the largest theme first. One that exists is never replaced."""
     if path.exists():
-        log.warning("%s is left as it is. To report by its themes, give it as --themes", path)
+        log.warning("%s exists and is left as it is. It is read only if given as --themes", path)
         return
     sizes = Counter(themes[aspect] for aspect in counts.elements())
     aspects = sorted(counts, key=lambda a: (-sizes[themes[a]], themes[a], -counts[a]))

@@ -12,7 +12,8 @@ from absa_lib.reporting.summary import THIN, TOP_THEMES, Summary
 
 _SIGNATURE = b"absa report"  # the zip's comment, which a spreadsheet drops when it saves an edit
 _QUOTES = 200  # for each theme and sentiment
-_COLOURS = {"complaints": "#d55e00", "praise": "#0072b2", "mentions": "#009e73"}
+_COLOURS = {"complaints_share": "#f0a878", "praise_share": "#80b8d8", "mentions_share": "#80ceb9"}
+_HEADING = {"bold": True, "font_color": "white", "bg_color": "#33475b", "text_wrap": True}
 _SHEETS = {  # the column that each needs, and what it holds
     "Themes": (None, "The reviews that complain of, praise or mention each theme."),
     "Groups": ("group", f"The same in each group, for the top {TOP_THEMES} themes of each kind."),
@@ -60,15 +61,18 @@ def write(summary: Summary, path: Path) -> None:
 def _add_table(book: Any, name: str, table: pd.DataFrame) -> None:
     sheet = book.add_worksheet(name)
     sheet.add_write_handler(str, _write_text)
-    heading = {"bold": True, "font_color": "white", "bg_color": "#33475b", "text_wrap": True}
+    if "thin" in table:
+        table = table.assign(thin=table.thin.map({True: "thin", False: None}))
     for at, column in enumerate(table.columns):
         style, width = _style(column, name)
-        sheet.set_column(at, at, width, book.add_format({"valign": "top", **style}))
         title = column.replace("_", " ").capitalize()
-        sheet.write(0, at, title, book.add_format({"valign": "top", **heading}))
+        is_number = pd.api.types.is_numeric_dtype(table[column])
+        place = {"align": "right" if is_number else "left", "indent": 1, "valign": "top"}
+        sheet.set_column(at, at, width, book.add_format(place | style))
+        sheet.write(0, at, title, book.add_format(place | _HEADING))
         sheet.write_column(1, at, table[column].astype(object).where(table[column].notna(), None))
-        if colour := _COLOURS.get(column.removesuffix("_share")) if "_" in column else None:
-            bars = {"type": "data_bar", "bar_color": colour, "min_type": "num", "min_value": 0}
+        if colour := _COLOURS.get(column):
+            bars = {"type": "data_bar", "bar_color": colour, "bar_solid": True, "min_type": "num", "min_value": 0}
             sheet.conditional_format(1, at, len(table), at, bars)
     sheet.set_row(0, 32)
     sheet.freeze_panes(1, 1)
@@ -89,7 +93,7 @@ def _style(column: str, sheet: str) -> tuple[dict[str, object], int]:
     if column == "date":
         return {"num_format": "yyyy-mm-dd"}, 12
     if column.endswith(("share", "change", "low", "high")) and sheet != "Ratings":
-        return {"num_format": "0.0%"}, 13
+        return {"num_format": "0.0%"}, 15
     if column.endswith(("rating", "difference", "low", "high", "confidence")):
-        return {"num_format": "0.00"}, 13
-    return {}, 13
+        return {"num_format": "0.00"}, 15
+    return {}, 15
