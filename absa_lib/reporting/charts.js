@@ -78,7 +78,7 @@ function rankingChart(rows, kinds, width) {
   return { shapes, width, height: 26 + 30 * rows.length };
 }
 
-// Rows are { name, total, isThin, shares: [one for each theme] }. The first is all reviews.
+// Rows are { name, total, isThin, shares: [one for each theme] }. The first row and theme are the totals.
 function groupChart(rows, themes, kind, least) {
   const left = Math.min(170, 0.36 * least);
   const isWide = themes.some((theme) => theme.split(" ").some((word) => !fits(word, 72, "600 10.5px")));
@@ -88,7 +88,7 @@ function groupChart(rows, themes, kind, least) {
     const x = left + (n + 0.5) * column;
     return tip(theme, ...lines.map((words, at) => text(x, 39 + 13 * (at - lines.length), words, BOLD, CENTRED, { "font-size": 10.5 })));
   });
-  const highest = themes.map((_, n) => Math.max(0.01, ...rows.filter((row) => !row.isThin).map((row) => row.shares[n].value)));
+  const highest = Math.max(0.01, ...rows.filter((row) => !row.isThin).flatMap((row) => row.shares.slice(1).map((one) => one.value)));
   rows.forEach(({ name, total, isThin, shares }, at) => {
     const y = 34 + 38 * at;
     shapes.push(tip(name, text(0, y + 16, shortened(name, left - 6), BOLD), text(0, y + 30, counted(total, "review") + (isThin ? ", thin" : ""), FAINT)));
@@ -96,7 +96,7 @@ function groupChart(rows, themes, kind, least) {
       const [x, overall] = [left + n * column, rows[0].shares[n].value];
       const arrow = isThin ? "" : one.low > overall + 1e-9 ? " ▲" : one.high < overall - 1e-9 ? " ▼" : "";
       const paint = isThin ? { fill: "none", stroke: "#8888", "stroke-dasharray": 3 }
-        : at ? { fill: COLOURS[kind], opacity: 0.04 + 0.5 * (one.value / highest[n]) ** 2 } : { fill: "#8883" };
+        : at && n ? { fill: COLOURS[kind], opacity: 0.03 + 0.6 * one.value / highest } : { fill: "#8882" };
       return tip(
         `${name}, ${themes[n]}: ${described(one)}`,
         shape("rect", { x: x + 1, y: y + 1, width: column - 2, height: 36, rx: 3, ...paint }),

@@ -87,7 +87,7 @@ def as_periods(days: pd.Series, period: str | None = None) -> pd.Series:
         frequency, label = PERIODS[name]
         periods = days.dt.to_period(frequency)
         span = pd.period_range(periods.min(), periods.max())
-        labels = span.strftime(label)
+        labels = dict(zip(span, span.strftime(label), strict=True))
         return pd.Series(pd.Categorical(periods, span, True).rename_categories(labels), days.index)
 
     if period is None:

@@ -39,6 +39,7 @@ def _contents(summary: Summary) -> dict[str, Any]:
     return {
         "name": summary.name,
         "columns": summary.columns,
+        "notes": summary.notes,
         "kinds": summary.kinds,
         "reviews": _packed(reviews.drop(columns="date", errors="ignore")),
         "mentions": _packed(summary.surest_first),

@@ -99,7 +99,8 @@ function groupsFigure({ kind, top, any, group, inAnyGroup }) {
   return {
     title: `${capital(kind)} by ${data.columns.group}`,
     finding: solid.length < 2 ? "The groups have too few reviews to compare."
-      : `For “${top[0].name}”, the share runs from ${named(solid.at(-1))} to ${named(solid[0])}, among the groups that are not thin.`,
+      : `For “${top[0].name}”, the share runs from ${named(solid.at(-1))} to ${named(solid[0])}, among the groups that are not thin.`
+        + (solid[0].shares[1].low > solid.at(-1).shares[1].high ? "" : " Their intervals overlap."),
     note: `The share of each group's reviews with ${ONE[kind]}, and its 95% interval. ▲ and ▼: the interval lies above or below the share in all reviews. `
       + `A thin group has fewer than ${data.thin} reviews. Groups shown, by size: ${number(Math.min(groupsShown, rows.length))} of ${number(rows.length)}.`,
     draw: (width) => groupChart([all, ...rows.slice(0, groupsShown)], themes.map((theme) => theme.name), kind, width),
@@ -141,11 +142,12 @@ function ratingsFigure({ kind, top, reviews }) {
     .map((row) => ({ ...row, isThin: isThin(Math.min(row.count, row.rest)) }))
     .sort((a, b) => (kind === "praise" ? b.value - a.value : a.value - b.value));
   if (!rows.length) return null;
-  const [first] = rows.filter((row) => !row.isThin && row.low * row.high > 0).sort((a, b) => Math.abs(b.value) - Math.abs(a.value));
+  const [first] = rows.filter((row) => row.low * row.high > 0).sort((a, b) => a.isThin - b.isThin || Math.abs(b.value) - Math.abs(a.value));
   return {
     title: `Ratings with and without ${ONE[kind]}`,
     finding: first ? `Of these themes, the largest clear difference is for “${first.name}”: ${first.mean.toFixed(1)} with ${ONE[kind]}, and ${first.restMean.toFixed(1)} without.`
-      : "No difference is both clear and based on enough reviews.",
+      + (first.isThin ? ` It rests on only ${counted(Math.min(first.count, first.rest), "review")}.` : "")
+      : "No difference is clear.",
     note: `The mean “${data.columns.rating}” of reviews with ${ONE[kind]} on the theme, less that of the others, and its 95% interval. `
       + `This is an association: it does not say how far a fix would move the rating. A hollow point rests on fewer than ${data.thin} reviews.`,
     draw: (width) => ratingChart(rows, kind, width),
@@ -162,7 +164,7 @@ function drawFigure(section, view) {
   [title.textContent, finding.textContent, note.textContent] = [figure.title, figure.finding, figure.note];
   chart.replaceChildren(asSvg(figure.draw(chart.clientWidth || 600)));
   const source = [`${counted(view.reviews.length, "review")} in ${data.name}, as read by a model`, ...view.filters].join(" · ");
-  section.querySelector(".save").onclick = () => savePicture(figure.draw, figure.title, [figure.note, source], `${section.id}.png`);
+  section.querySelector(".save").onclick = () => savePicture(figure.draw, figure.title, [figure.note, `${source}. ${data.notes.join(" ")}`], `${section.id}.png`);
 }
 
 // The list of themes, which open to their aspects and quotes

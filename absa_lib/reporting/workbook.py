@@ -72,7 +72,7 @@ def _add_table(book: Any, name: str, table: pd.DataFrame) -> None:
         sheet.write(0, at, title, book.add_format(place | _HEADING))
         sheet.write_column(1, at, table[column].astype(object).where(table[column].notna(), None))
         if colour := _COLOURS.get(column):
-            bars = {"type": "data_bar", "bar_color": colour, "bar_solid": True, "min_type": "num", "min_value": 0}
+            bars = {"type": "data_bar", "bar_color": colour, "min_type": "num", "min_value": 0}
             sheet.conditional_format(1, at, len(table), at, bars)
     sheet.set_row(0, 32)
     sheet.freeze_panes(1, 1)

@@ -5,7 +5,7 @@ import pytest
 import absa_lib
 from absa_book.markup import framed
 
-MARKUP = "<!-- </script><img src=x onerror=alert(1)> {{ 7*7 }}"
+MARKUP = "</script><img src=x onerror=alert(1)> {{ 7*7 }}"
 REVIEWS = [
     (
         "😍 Seats weren&#39;t <b>soft</b> or wide. We landed late.",
@@ -114,9 +114,8 @@ def test_the_filtered_page_agrees_with_the_tables(
 
     def described(row):
         low, high = (round(100 * end) for end in (row.complaints_low, row.complaints_high))
-        return (
-            f"{row.complaints} of {row.reviews} reviews: {row.complaints_share:.0%} ({low}\u2013{high}%)"
-        )
+        share = f"{row.complaints_share:.0%} ({low}\u2013{high}%)"
+        return f"{row.complaints} of {row.reviews} reviews: {share}"
 
     def rows(table):
         found = list(table.query("theme == 'Seating'").itertuples())
@@ -156,7 +155,7 @@ def test_users_text_stays_text(open_report, tmp_path):
     review = (
         f"The {MARKUP} tea is cold",
         [("tea", "cold", "-")],
-        {"id": MARKUP, MARKUP: f"\x01{MARKUP}"},
+        {"id": f"<!--{MARKUP}", MARKUP: f"\x01{MARKUP}"},
     )
     page = open_report([review], "<img src=x>.jsonl", by=MARKUP, themes=themes)
     page.locator("summary").click()
