@@ -31,11 +31,20 @@ class Schedule:
     batch_size: int
     accumulation: int = 1  # batches for each update
     seed: int = 0
+    warm_up: float = 0.0  # the share of the updates over which the learning rate rises
     decays: bool = True  # linearly, to zero
     clipping: Clipping = "norm"
     l2: float = 0.0
     candidates: int = 3  # the best of the last so many epochs is kept
     patience: float = math.inf  # stop after so many candidates that are worse than the best
+
+    def learning_rate_at(self, update: int, updates: int) -> float:
+        """
+        >>> [Schedule(1, 8.0, 16, warm_up=0.5).learning_rate_at(n, 4) for n in range(4)]
+        [4.0, 6.0, 4.0, 2.0]
+        """
+        rising = min(1, (update + 1) / (self.warm_up * updates)) if self.warm_up else 1
+        return self.learning_rate * rising * (1 - update / updates if self.decays else 1)
 
 
 def numbers(text: str) -> int | list[int]:
@@ -109,6 +118,7 @@ class T5Settings(Settings):
     module = "absa_lib.bgca.family"
     models = ("t5",)
     tasks = tuple(TASKS)
+    profiles = ("quick", "base", "paper")
     adapt_method = "bgca"
 
     model: str = "t5"
@@ -136,7 +146,7 @@ class T5Settings(Settings):
         )
         if profile == "quick":
             return quick
-        return replace(
+        paper = replace(
             quick,
             backbone="t5-base",
             epochs={"aope": (30, 30, 30), "aste": (25, 25, 25)}.get(task.name, (20, 20, 15)),
@@ -146,6 +156,10 @@ class T5Settings(Settings):
             hold_out_dev=False,
             empty_labels="all",
         )
+        if profile == "paper":
+            return paper
+        epochs = (5, 8, 3) if task.has_opinion else (2, 3, 1)
+        return replace(paper, backbone="flan-t5-base", epochs=epochs, accumulation=1)
 
     @property
     def schedules(self) -> tuple[Schedule, ...]:

@@ -20,7 +20,7 @@ from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
 from absa_lib.bgca.labels import Symbol, Tag
-from absa_lib.engine.hardware import Hardware, quick_dropout, use_quick_dropout
+from absa_lib.engine.hardware import Hardware, quick_dropout, use_quick_dropout, with_one_dnn
 from absa_lib.engine.pretrained import (
     check_model_type,
     plain_tokenizer,
@@ -79,6 +79,7 @@ class Backbone:
     model: T5ForConditionalGeneration
     vocabulary: Vocabulary
     hardware: Hardware
+    logits_dtype: torch.dtype = torch.float32  # of decoding over the whole vocabulary
 
     @staticmethod
     def load(folder: Path, hardware: Hardware, is_fine_tuned: bool = False) -> "Backbone":
@@ -104,13 +105,11 @@ class Backbone:
     def copy(self) -> "Backbone":
         return replace(self, model=deepcopy(self.model))
 
-    def in_bf16(self) -> "Backbone":
-        """A copy for decoding, with its layers' matrices in bf16. It shares the other weights."""
-        weights: dict[int, Tensor] = {id(weight): weight for weight in self.model.parameters()}
-        for layer in self.model.modules():
-            if isinstance(layer, nn.Linear) and layer is not self.model.lm_head:
-                weights[id(layer.weight)] = nn.Parameter(layer.weight.detach().bfloat16())
-        return replace(self, model=deepcopy(self.model, memo=weights))
+    def with_one_dnn(self) -> "Backbone":
+        """A copy for decoding on an x86 CPU, in the hardware's precision."""
+        model, dtype = self.model, self.hardware.dtype
+        quick = with_one_dnn(model, dtype, model.encoder, model.decoder)
+        return replace(self, model=quick, logits_dtype=dtype)
 
     @property
     def embeddings(self) -> Tensor:

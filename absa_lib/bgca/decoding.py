@@ -19,12 +19,12 @@ from transformers import DynamicCache, EncoderDecoderCache
 from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.constraints import Constraint
 from absa_lib.bgca.packing import pad
+from absa_lib.engine.hardware import MIN_INPUTS_TO_REORDER
 
 Result = TypeVar("Result")
 
 BATCH_TOKENS = 4096  # bounds the memory, however many inputs there are
 BATCH_ROWS = 256
-MIN_INPUTS_FOR_BF16 = 64  # for fewer, converting the weights takes longer than it saves
 _ENCODER_TOKENS = 768
 _DROP_WHEN_FINISHED = 0.1  # dropping rows copies the cache, so wait until it pays
 
@@ -46,26 +46,24 @@ def greedy(
     """Decode one batch. The host waits for the device once a step, for all rows together."""
     model, end = backbone.model, backbone.vocabulary.end
     decoder, device = model.get_decoder(), model.device
-    dtype = decoder.block[0].layer[0].SelfAttention.q.weight.dtype
-    in_its_precision = torch.autocast("cpu", enabled=dtype == torch.bfloat16)
-    with in_its_precision:
-        memory, mask = _encode(backbone, inputs)
+    memory, mask = _encode(backbone, inputs)
     # With a constraint only a few logits are needed, and fp32 costs nothing.
-    embeddings = backbone.output_embeddings.to(torch.float32 if constraints else dtype)
+    embeddings = backbone.output_embeddings.to(
+        torch.float32 if constraints else backbone.logits_dtype
+    )
     cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
     outputs = [Output() for _ in inputs]
     rows = list(range(len(inputs)))  # which input each row of the batch is
     tokens = torch.full((len(rows),), model.config.decoder_start_token_id, device=device)
 
     for _ in range(limit):
-        with in_its_precision:
-            states = decoder(
-                input_ids=tokens[:, None],
-                encoder_hidden_states=memory,
-                encoder_attention_mask=mask,
-                cache=cache,
-                use_cache=True,
-            ).last_hidden_state[:, 0]  # (rows, width)
+        states = decoder(
+            input_ids=tokens[:, None],
+            encoder_hidden_states=memory,
+            encoder_attention_mask=mask,
+            cache=cache,
+            use_cache=True,
+        ).last_hidden_state[:, 0]  # (rows, width)
         allowed = [constraints[row].allowed or {end} for row in rows] if constraints else None
         tokens, probabilities = _choose(backbone.scaled(states), embeddings, allowed)
 
@@ -138,8 +136,8 @@ def in_batches(
 ) -> list[Result]:
     """Call ``decode`` on batches of indices, and give its results in the order of the inputs."""
     batches, on_cpu = length_batches(inputs), backbone.hardware.device == "cpu"
-    if on_cpu and backbone.hardware.precision == "bf16" and len(inputs) >= MIN_INPUTS_FOR_BF16:
-        backbone = backbone.in_bf16()
+    if backbone.hardware.is_x86 and len(inputs) >= MIN_INPUTS_TO_REORDER:
+        backbone = backbone.with_one_dnn()
     results: dict[int, Result] = {}
     has_two_lanes = on_cpu and torch.get_num_threads() > 1 and len(batches) > 1
     bar = tqdm(desc=title, total=len(inputs), delay=2) if title else tqdm(disable=True)

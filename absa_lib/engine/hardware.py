@@ -1,8 +1,9 @@
 """Choosing the device and the precision, and the kernels that suit them."""
 
 from contextlib import AbstractContextManager
+from copy import deepcopy
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import torch
@@ -11,6 +12,9 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from absa_lib.schema import AbsaError
 
+Network = TypeVar("Network", bound=nn.Module)
+
+MIN_INPUTS_TO_REORDER = 64  # for fewer, reordering the weights takes longer than it saves
 _DROPOUT_LEVELS = 2**16
 
 
@@ -22,6 +26,14 @@ class Hardware:
     def __repr__(self) -> str:
         """Without the GPU's index, so that a stage's key does not depend on it."""
         return f"Hardware({torch.device(self.device).type!r}, {self.precision!r})"
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return torch.bfloat16 if self.precision == "bf16" else torch.float32
+
+    @property
+    def is_x86(self) -> bool:
+        return self.device == "cpu" and bool(torch.backends.mkl.is_available())
 
     def autocast(self) -> torch.autocast:
         kind = torch.device(self.device).type
@@ -72,6 +84,34 @@ def use_quick_dropout(model: nn.Module) -> None:
     for name, module in list(model.named_modules()):
         if isinstance(module, nn.Dropout):
             model.set_submodule(name, QuickDropout(module.p).train(module.training))
+
+
+class OneDnnLinear(nn.Module):
+    """A linear layer for inference on x86, with its matrix reordered once into oneDNN's layout.
+
+    These are the two operators that ``torch.compile`` uses, without its minute of compiling.
+    """
+
+    weight = None  # so that T5 does not convert the input to the matrix's type as well
+
+    def __init__(self, layer: nn.Linear, dtype: torch.dtype) -> None:
+        super().__init__()
+        self.matrix = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach().to(dtype), 64)
+        self.bias = None if layer.bias is None else layer.bias.detach().to(dtype)
+
+    def forward(self, input: Tensor) -> Tensor:
+        arguments = input.to(self.matrix.dtype), self.matrix, self.bias, "none", [], ""
+        output: Tensor = torch.ops.mkldnn._linear_pointwise(*arguments)
+        return output
+
+
+def with_one_dnn(model: Network, dtype: torch.dtype, *parts: nn.Module) -> Network:
+    """A copy in which these parts have oneDNN's linear layers. It shares all other weights."""
+    copies: dict[int, Any] = {id(weight): weight for weight in model.parameters()}
+    for layer in (layer for part in parts for layer in part.modules()):
+        if isinstance(layer, nn.Linear):
+            copies[id(layer)] = OneDnnLinear(layer, dtype)
+    return deepcopy(model, memo=copies)
 
 
 def _has_native_bf16(device: str) -> bool:

@@ -82,8 +82,8 @@ class Trainer(Generic[Example]):
                 self.model.train()
                 with seeded(rng.getrandbits(63), self.hardware):
                     for step, batch in enumerate(self._batches(examples, length, rng)):
-                        share = 1 - (done * per_epoch + step) / total if schedule.decays else 1
-                        losses.append(self.update(batch, schedule.learning_rate * share))
+                        rate = schedule.learning_rate_at(done * per_epoch + step, total)
+                        losses.append(self.update(batch, rate))
                         bar.set_postfix(epoch=done + 1, loss=f"{losses[-1]:.3f}", refresh=False)
                         bar.update()
                 self.model.eval()

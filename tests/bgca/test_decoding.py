@@ -111,3 +111,14 @@ def test_many_sentences_are_decoded_in_bf16_to_the_same_labels(toy_model, toy_so
     )
     assert [found.labels for found in half] == [found.labels for found in full]
     assert half != full  # in their confidences
+
+
+def test_many_sentences_get_the_confidences_that_each_gets_alone(toy_model, toy_source):
+    t5 = T5(Backbone.load(Path(toy_model), Hardware("cpu", "fp32")), TASKS["aste"])
+    learnt = next(s for s in absa_lib.load(toy_source).split("train") if s.mentions)
+    others = [join_words([*words, "."] * n) for words in POOL for n in (1, 2)]
+    (alone,), (among_many, *_) = t5.extract([learnt]), t5.extract([learnt, *others])
+    assert alone.tuples
+    assert [f.confidence for f in among_many.tuples] == pytest.approx(
+        [f.confidence for f in alone.tuples], abs=1e-4
+    )
