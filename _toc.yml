@@ -27,6 +27,7 @@ parts:
     chapters:
       - file: book/reference/commands
       - file: book/reference/reviews
+      - file: book/reference/report
       - file: book/reference/python
       - file: book/reference/data
       - file: book/reference/method
