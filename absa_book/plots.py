@@ -116,6 +116,26 @@ def intervals(series: Mapping[str, Mapping[str, Sequence[float]]], title: str, u
     legend_below(axes)
 
 
+def arrows(series: Mapping[str, Mapping[str, Sequence[float]]], title: str, unit: str) -> None:
+    """Each (before, after) as an arrow with its values, a colour for each series."""
+    rows = list(dict.fromkeys(row for of in series.values() for row in of))
+    axes = new_axes(1.3 + 0.36 * len(rows) * len(series), title)
+    for number, ((name, of), colour) in enumerate(zip(series.items(), PALETTE, strict=False)):
+        for row, (before, after) in of.items():
+            y = rows.index(row) + (number - (len(series) - 1) / 2) * 0.7 / len(series)
+            axes.plot([before, after], [y, y], color=colour, label=name if row == rows[0] else None)
+            axes.plot(before, y, "|", color=colour)
+            axes.plot(after, y, ">" if after > before else "<", color=colour)
+            for value, side in zip(sorted([before, after]), (-1, 1), strict=True):
+                place = {"xytext": (17 * side, 0), "textcoords": "offset points"}
+                axes.annotate(f"{value:.1f}", (value, y), ha="center", va="center", size=9, **place)
+    axes.set_yticks(range(len(rows)), rows)
+    axes.set(xlabel=unit, ylim=(len(rows) - 0.5, -0.5))
+    axes.grid(visible=False, axis="y")
+    axes.margins(x=0.13)
+    legend_below(axes)
+
+
 def seeds(runs: Sequence[Mapping[str, Any]], title: str) -> None:
     """A row for each method, with a mark for each of its recorded runs."""
     frame = pd.DataFrame(runs).assign(seed=[f"seed {run['seed']}" for run in runs])

@@ -5,6 +5,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, asdict, dataclass, field, fields, replace
+from itertools import chain
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Self, get_args
@@ -308,7 +309,9 @@ def command_line_options() -> dict[str, Mapping[str, Any]]:
         "profile": {"choices": profiles, "default": "quick", "help": "default: quick"},
         "model": {"choices": models, "help": "default: t5, or for TOWE iog-bert"},
         **{
-            f.name: f.metadata for kind in [Settings, *families] for f in fields(kind) if f.metadata
+            f.name: f.metadata
+            for f in chain(fields(Settings), *map(fields, families))
+            if f.metadata
         },
     }
 

@@ -100,7 +100,7 @@ class OneDnnLinear(nn.Module):
         self.bias = None if layer.bias is None else layer.bias.detach().to(dtype)
 
     def forward(self, input: Tensor) -> Tensor:
-        arguments = input.to(self.matrix.dtype), self.matrix, self.bias, "none", [], ""
+        arguments = input.to(self.matrix.dtype), self.matrix, self.bias, "none", [], ""  # type: ignore[var-annotated]
         output: Tensor = torch.ops.mkldnn._linear_pointwise(*arguments)
         return output
 

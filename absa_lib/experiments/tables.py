@@ -20,6 +20,16 @@ class Cell(NamedTuple):
     def __str__(self) -> str:
         return f"{self.task} {self.source} to {self.target}"
 
+    @property
+    def is_development(self) -> bool:
+        """Whether our settings may have been chosen on this target's train labels."""
+        domains = {name.removesuffix("-e") for name in (self.source, self.target)}
+        return (
+            domains in ({"laptop", "rest"}, {"laptop14", "rest14"})
+            or (self.source, self.target) == ("rest", "device")
+            or self.target == "dmaste-beauty"
+        )
+
 
 class Table(NamedTuple):
     cells: list[Cell]
