@@ -24,6 +24,7 @@ from absa_lib.engine.files import write_json
 from absa_lib.engine.hardware import choose_hardware
 from absa_lib.engine.pretrained import find_backbone
 from absa_lib.engine.stages import lineage
+from absa_lib.evaluation import assess_extractor
 from absa_lib.experiments.runs import provenance
 from absa_lib.model import plan
 from absa_lib.schema import Corpus
@@ -51,7 +52,7 @@ class Benchmark:
             save_random_t5(Path(self.backbone), words, common_words=32000, **T5_BASE)
         models: Sequence[Path] = args.models or self._train_both_directions()
         self.extractor, self.generator = models
-        self.t5 = T5(Backbone.load(self.extractor, choose_hardware("cpu")), self.task)
+        self.t5 = T5(Backbone.load(self.extractor, self.hardware), self.task)
 
     def train(self) -> dict[str, Result]:
         sentences = self.source.split("train")
@@ -86,16 +87,12 @@ class Benchmark:
             [list(islice(shuffled, trainers.BATCH_SIZE)) for _ in range(1 + self.args.updates)]
             for _ in range(self.args.rounds)
         ]
-        folder, in_fp32 = (
-            find_backbone(self.backbone).folder,
-            replace(self.hardware, precision="fp32"),
-        )
+        folder = find_backbone(self.backbone).folder
+        as_in_the_paper = replace(self.hardware, precision="fp32")
         contenders = {
             "ours": partial(trainers.ours, folder, self.hardware, rounds),
             "trainer": partial(trainers.seq2seq_trainer, folder, self.hardware, rounds),
-            "padded": partial(
-                trainers.padded_to_128, folder, in_fp32, rounds
-            ),  # as the paper's code
+            "padded": partial(trainers.padded_to_128, folder, as_in_the_paper, rounds),
         }
         return race(contenders, self.args.rounds)
 
@@ -170,7 +167,8 @@ def main() -> None:
     if args.out:
         options = {key: value for key, value in vars(args).items() if key not in ("models", "out")}
         measured = {w: {n: asdict(r) for n, r in of_work.items()} for w, of_work in results.items()}
-        record = {"ratios": ratios, "measured": measured, "options": options}
+        f1 = assess_extractor(benchmark.t5, benchmark.target).f1
+        record = {"ratios": ratios, "f1": f1, "measured": measured, "options": options}
         write_json(args.out, {**record, **provenance(*astuple(benchmark.hardware))}, indent=2)
     if args.json:
         print(json.dumps(ratios))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from unicodedata import normalize
 
 import pandas as pd
 from dateutil import parser
@@ -23,7 +24,7 @@ _MISSING = {"", "-", "\u2013", "na", "n/a", "#n/a", "nan", "nat", "none", "null"
 _UNIX_EPOCH, _EXCEL_EPOCH = date(1970, 1, 1), date(1899, 12, 30)
 _THREE_NUMBERS = re.compile(r"(\d{1,2})[-./, ]+(\d{1,2})[-./, ]+(\d{4}|\d{2})(?![\d:])")
 _RATING = re.compile(
-    r"""([-+]?\d+ (?:[.,]\d+)?)
+    r"""([-+]?\d+ (?:[.,]\d+)? (?:e[-+]\d\d)?)
         (?: \s* (?:/|out\ of|of) \s* (\d+) (?:[.,]0)? )?     # 4/5   4.0 out of 5
         (?: \s* [%★*] | \s* stars? | \s+ [-\u2013=(] \D* )?       # 4 stars   4 - Good""",
     re.VERBOSE | re.IGNORECASE,
@@ -31,7 +32,7 @@ _RATING = re.compile(
 
 
 def as_text(cell: object) -> str:
-    return "" if cell is None else " ".join(str(cell).split())
+    return "" if cell is None else " ".join(normalize("NFC", str(cell)).split())
 
 
 def read_ratings(cells: Iterable[str]) -> dict[str, float]:
@@ -42,7 +43,7 @@ def read_ratings(cells: Iterable[str]) -> dict[str, float]:
     """
     ratings, scales = {}, set()
     for cell in _filled(cells):
-        if match := _RATING.fullmatch(cell):
+        if match := _RATING.fullmatch(normalize("NFKC", cell)):
             ratings[cell] = float(match[1].replace(",", "."))
             scales |= {match[2]} - {None}
         elif not cell.strip("★☆⭐\ufe0f"):

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from unicodedata import normalize
 
 import inflect
 
@@ -43,4 +44,4 @@ def _singular(term: str) -> str:
 
 
 def _key(term: str) -> str:
-    return re.sub(r"[\s\-]", "", term.casefold().replace("’", "'"))
+    return re.sub(r"[\s\-]", "", normalize("NFC", term).casefold().replace("’", "'"))

@@ -34,7 +34,11 @@ def test_a_cell_that_is_no_date_is_named(cell):
 
 
 @pytest.mark.parametrize(
-    "cell", ["4", "4.0", "4,0", "4/5", "4.0 out of 5 stars", "4 Stars", "4 - Good", "★★★★☆"]
+    "cell",
+    [
+        *("4", "4.0", "4,0", "4.0E+00", "\uff14\uff0e\uff10", "4/5", "4.0 out of 5 stars"),
+        *("4 Stars", "4 - Good", "★★★★☆"),
+    ],
 )
 def test_ratings_as_they_are_exported(cell):
     assert read_ratings([cell, "", "NULL"]) == {cell: 4}

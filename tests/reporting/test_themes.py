@@ -94,6 +94,7 @@ def test_a_faulty_file_is_refused(complaints, tmp_path, content, message):
         ("glass", "glasses", True),
         ("bus", "buses", True),
         ("leg rest", "Leg rests", True),
+        ("caf\u00e9", "cafe\u0301", True),
         ("seat", "seating", False),
         ("US", "U", False),
     ],
