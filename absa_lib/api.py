@@ -93,7 +93,7 @@ def adapt(
     sheet: str | None = None,
     **overrides: Any,
 ) -> Model:
-    """Adapt from a labelled source to a target that needs no labels, by BGCA.
+    """Adapt from a labelled source to a target that needs no labels, by default with BGCA.
 
     Args:
         target: A name, a file of reviews, a list of texts, or a pandas Series or DataFrame.
@@ -117,7 +117,7 @@ def adapt(
     layout = Layout(text_column, encoding=encoding, sheet=sheet, header=header)
     source = as_corpus(source, task, Layout(encoding=encoding, sheet=sheet))
     settings = choose_settings(source.task, profile, source.name, **overrides)
-    if not settings.adapt_method:
+    if not settings.adapt_method or source.task.aspect_is_given:
         raise AbsaError(f"a model for {source.task.name} cannot be adapted: use train, not adapt")
     sentences = unlabelled_sentences(_target_sentences(target, source, layout, sample))
     if not sentences:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Self, get_args
 
 from absa_lib.data.corpora import SAMPLES
-from absa_lib.schema import SPACES, TASKS, TOWE, AbsaError, Space, Task
+from absa_lib.schema import ALL_TASKS, SPACES, TASKS, TOWE, AbsaError, Space, Task
 
 Decoder = Literal["span", "paper", "free"]
 EmptyLabels = Literal["all", "distinct", "none"]  # which sentences generated for [none] are kept
@@ -74,7 +74,7 @@ class Settings(ABC):
 
     profile: str
     model: str
-    backbone: str | None = option("a T5 or Flan-T5 (for TOWE, a BERT) on the hub, or a folder")
+    backbone: str | None = option("a T5 for t5, or else an encoder: a hub name or a folder")
     epochs: tuple[int, ...] = option("one number, or one for each training: 5,5,3", type=numbers)
     learning_rate: float = option(type=float)
     batch_size: int = option(type=int)
@@ -271,8 +271,50 @@ _TAGGER_SCHEDULES = {  # epochs, learning rate, batch size, phases
     },
 }
 
+
+@dataclass(frozen=True, kw_only=True)
+class SpanPairSettings(Settings):
+    family = "span-pair"
+    module = "absa_lib.spanpair.family"
+    models = ("span-pair",)
+    tasks = tuple(ALL_TASKS)
+    profiles = ("quick",)
+    adapt_method = "span-pair-adapted"
+
+    backbone: str
+    min_updates: int = option("for span-pair: add epochs until there are so many", type=int)
+
+    @classmethod
+    def of_profile(cls, profile: str, task: Task, model: str, source: str) -> Self:
+        return cls(
+            profile=profile,
+            model=model,
+            backbone="roberta-base",
+            epochs=(2, 1),
+            min_updates=340,
+            learning_rate=5e-5,
+            batch_size=16,
+            train_space="entire" if task.has_opinion else None,
+            seed=0,
+            device="auto",
+        )
+
+    @property
+    def schedules(self) -> tuple[Schedule, ...]:
+        """Those of the training on the source, and of the one that adapts."""
+        shared = Schedule(1, self.learning_rate, self.batch_size, seed=self.seed, warm_up=0.1)
+        return tuple(replace(shared, epochs=epochs, candidates=1) for epochs in self.epochs)
+
+    def __post_init__(self) -> None:
+        if len(self.epochs) != 2:
+            raise AbsaError("epochs must be one positive number, or two such as 2,1")
+        super().__post_init__()
+
+
 # The first family that does a task is that task's default.
-FAMILIES: dict[str, type[Settings]] = {kind.family: kind for kind in (T5Settings, TaggerSettings)}
+FAMILIES: dict[str, type[Settings]] = {
+    kind.family: kind for kind in (T5Settings, TaggerSettings, SpanPairSettings)
+}
 
 
 def choose_settings(

@@ -20,11 +20,11 @@ from absa_lib.bgca.backbone import Backbone
 from absa_lib.bgca.constraints import Constraint
 from absa_lib.bgca.packing import pad
 from absa_lib.engine.hardware import MIN_INPUTS_TO_REORDER
+from absa_lib.engine.windows import length_batches
 
 Result = TypeVar("Result")
 
 BATCH_TOKENS = 4096  # bounds the memory, however many inputs there are
-BATCH_ROWS = 256
 _ENCODER_TOKENS = 768
 _DROP_WHEN_FINISHED = 0.1  # dropping rows copies the cache, so wait until it pays
 
@@ -117,17 +117,6 @@ def _choose(
     return options.gather(1, best[:, None])[:, 0], probabilities
 
 
-def length_batches(inputs: Sequence[Sequence[int]], tokens: int = BATCH_TOKENS) -> list[list[int]]:
-    """Group the indices of inputs, longest first, into batches of so many padded tokens."""
-    order = sorted(range(len(inputs)), key=lambda index: -len(inputs[index]))
-    batches, start = [], 0
-    while start < len(order):
-        rows = min(BATCH_ROWS, max(1, tokens // len(inputs[order[start]])))
-        batches.append(order[start : start + rows])
-        start += rows
-    return batches
-
-
 def in_batches(
     decode: Callable[[Backbone, list[int]], list[Result]],
     backbone: Backbone,
@@ -135,7 +124,7 @@ def in_batches(
     title: str | None = None,
 ) -> list[Result]:
     """Call ``decode`` on batches of indices, and give its results in the order of the inputs."""
-    batches, on_cpu = length_batches(inputs), backbone.hardware.device == "cpu"
+    batches, on_cpu = length_batches(inputs, BATCH_TOKENS), backbone.hardware.device == "cpu"
     if backbone.hardware.is_x86 and len(inputs) >= MIN_INPUTS_TO_REORDER:
         backbone = backbone.with_one_dnn()
     results: dict[int, Result] = {}

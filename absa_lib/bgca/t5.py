@@ -1,27 +1,23 @@
 """A T5 for one task, at inference: sentences to located tuples, and labels to sentences."""
 
 import math
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from absa_lib.bgca.backbone import Backbone, Vocabulary
 from absa_lib.bgca.constraints import SpanGrammar, TokenSet
 from absa_lib.bgca.decoding import Output, greedy, in_batches
 from absa_lib.bgca.labels import Symbol, linearize, openers, parse_tuple, show
-from absa_lib.schema import Extraction, Found, History, Sentence, Span, Task
+from absa_lib.engine.windows import extract_by_windows
+from absa_lib.schema import Extraction, Found, History, Sentence, Task
 from absa_lib.settings import Decoder
-from absa_lib.text import Place, locate, without_shouting
+from absa_lib.text import locate
 
 MAX_LABEL_TOKENS = 256  # twice the longest label in the benchmarks
 MAX_SENTENCE_TOKENS = 128
-
-
-WINDOW_TOKENS = 128  # the paper's input length, end token included
-OVERLAP_TOKENS = 32  # a tuple no wider than this lies whole in some window
 
 
 @dataclass(frozen=True)
@@ -41,21 +37,7 @@ class T5:
 
     def extract(self, sentences: Sequence[Sentence], title: str | None = None) -> list[Extraction]:
         """Text to label: one result for each sentence or review, in order."""
-        windows = [split_windows(without_shouting(s), self.vocabulary) for s in sentences]
-        distinct = list(
-            {w.sentence.words: w.sentence for of_one in windows for w in of_one}.values()
-        )
-        inputs = [self.vocabulary.encode(window.words) for window in distinct]
-
-        def decode(backbone: Backbone, batch: list[int]) -> list[Extraction]:
-            return self._decode(backbone, [distinct[i] for i in batch], [inputs[i] for i in batch])
-
-        decoded = in_batches(decode, self.backbone, inputs, title)
-        by_words = {window.words: found for window, found in zip(distinct, decoded, strict=True)}
-        return [
-            _merge(sentence, [(w.first_word, by_words[w.sentence.words]) for w in of_one])
-            for sentence, of_one in zip(sentences, windows, strict=True)
-        ]
+        return extract_by_windows(sentences, self.vocabulary.pieces, partial(self._read, title))
 
     def generate(
         self, prompts: Sequence[Sequence[Symbol]], title: str | None = None
@@ -74,6 +56,14 @@ class T5:
     def save(self, folder: Path) -> dict[str, Any]:
         self.backbone.save(folder)
         return {"decoder": self.decoder}
+
+    def _read(self, title: str | None, windows: list[Sentence]) -> list[Extraction]:
+        inputs = [self.vocabulary.encode(window.words) for window in windows]
+
+        def decode(backbone: Backbone, batch: list[int]) -> list[Extraction]:
+            return self._decode(backbone, [windows[i] for i in batch], [inputs[i] for i in batch])
+
+        return in_batches(decode, self.backbone, inputs, title)
 
     def _decode(
         self, backbone: Backbone, windows: list[Sentence], inputs: list[list[int]]
@@ -111,42 +101,3 @@ class T5:
         last = len(output.tokens) - output.finished
         for start, end in zip(starts, [*starts[1:], last], strict=False):
             yield output.tokens[start:end], math.prod(output.probabilities[start:end])
-
-
-class Window(NamedTuple):
-    first_word: int
-    sentence: Sentence
-
-
-def split_windows(review: Sentence, vocabulary: Vocabulary) -> list[Window]:
-    """Cut between sentences, and inside the few that do not fit, between words."""
-    return [
-        Window(first_word + words.start, sentence.cut(words))
-        for first_word, sentence in review.unlabelled().parts().items()
-        for words in _spans_that_fit(sentence, vocabulary)
-    ]
-
-
-def _spans_that_fit(sentence: Sentence, vocabulary: Vocabulary) -> Iterator[Span]:
-    bounds = [0, *accumulate(len(vocabulary.pieces(word)) for word in sentence.words)]
-    start = 0
-    while True:
-        end = bisect_right(bounds, bounds[start] + WINDOW_TOKENS - 1) - 1
-        yield Span(start, end)
-        if end == len(sentence.words):
-            return
-        start = bisect_left(bounds, bounds[end] - OVERLAP_TOKENS)
-
-
-def _merge(review: Sentence, windows: Sequence[tuple[int, Extraction]]) -> Extraction:
-    """Join a review's windows. A tuple that two of them share is reported once."""
-    tuples: list[Found] = []
-    earlier: set[Place] = set()
-    for first_word, extraction in windows:
-        for found in extraction.tuples:
-            if not found.mention:
-                tuples.append(found)
-            elif (mention := found.mention.shifted(first_word))[:2] not in earlier:
-                tuples.append(Found(review.label(mention), mention, found.confidence))
-        earlier |= {mention.shifted(first_word)[:2] for mention in extraction.mentions if mention}
-    return Extraction(tuples, all(extraction.well_formed for _, extraction in windows))

@@ -26,6 +26,8 @@ _HUB_NAMES = {
     "flan-t5-base": "google/flan-t5-base",
     "bert-base-uncased": "google-bert/bert-base-uncased",
     "bert-base-cased": "google-bert/bert-base-cased",
+    "roberta-base": "FacebookAI/roberta-base",
+    "roberta-large": "FacebookAI/roberta-large",
 }
 _FILES = ["config.json", "tokenizer*.json", "spiece.model", "model*.safetensors*"]
 _MAX_SPARE_ROWS = 128  # an embedding matrix may be padded to a multiple of this
@@ -88,7 +90,8 @@ def read_network(kind: type[Network], folder: Path, **options: Any) -> Network:
 def check_weights(weights: Iterable[tuple[str, Tensor]], path: Path) -> None:
     for name, tensor in weights:
         zeros = 1 - tensor.count_nonzero() / tensor.numel()
-        if (tensor.dim() > 1 and zeros > _MAX_SHARE_OF_ZEROS) or not tensor.sum().isfinite():
+        is_matrix = tensor.squeeze().dim() > 1  # RoBERTa's one segment embedding is all zeros
+        if (is_matrix and zeros > _MAX_SHARE_OF_ZEROS) or not tensor.sum().isfinite():
             raise AbsaError(f"{path} is damaged: {name} holds zeros or numbers that are not finite")
 
 

@@ -124,10 +124,12 @@ def _accuracies(records: Sequence[Record]) -> Iterator[str]:
 def _towe(table: str, records: Sequence[Record]) -> Iterator[str]:
     for (model, source), runs in grouped(records, lambda r: (r["method"], r["source"])).items():
         claimed = published_gain(table, model, source)
-        yield f"{model} on {source}: the paper has a gain of {claimed:+.1f}%"
+        paper = f": the paper has a gain of {claimed:+.1f}%" if claimed else ""
+        yield f"{model} on {source}{paper}"
         for spaces in TOWE_TABLES[table][:2]:
             if scores := [r["f1"] for r in runs if spaces_of(r) == spaces]:
                 published = published_f1(model, source, spaces)
-                yield f"  {spaces}: F1 {with_spread(scores)}; the paper has {published:.2f}"
+                paper = f"; the paper has {published:.2f}" if published else ""
+                yield f"  {spaces}: F1 {with_spread(scores)}{paper}"
         if gain := table_gain(table, runs):
             yield f"  gain in %, with its 95% interval: {gain}"

@@ -25,7 +25,7 @@ from absa_lib.experiments.records import (
     rows_to_score,
     write_record,
 )
-from absa_lib.experiments.tables import BGCA_TABLES, METHODS, TOWE_TABLES, Cell
+from absa_lib.experiments.tables import BGCA_TABLES, METHODS, SPAN_PAIR_METHODS, TOWE_TABLES, Cell
 from absa_lib.model import plan
 from absa_lib.schema import SPACES, TOWE, AbsaError, Task
 from absa_lib.settings import Settings, choose_settings
@@ -137,11 +137,15 @@ def select_runs(
     **overrides: Any,
 ) -> list[Run]:
     """A table's runs, or some of them. All settings are checked here, before any training."""
-    is_towe = table in TOWE_TABLES
+    is_towe, is_span_pair = table in TOWE_TABLES, overrides.get("model") == "span-pair"
     cells, own_methods, spaces = TOWE_TABLES[table].table if is_towe else BGCA_TABLES[table]
-    if is_towe:
-        if methods:
-            raise AbsaError(f"choose the cells of {table} with --model and --source")
+    if methods and (is_towe or is_span_pair):
+        raise AbsaError(
+            f"--method is for T5: choose the cells of {table} with --model and --source"
+        )
+    if is_span_pair:
+        methods = SPAN_PAIR_METHODS[:1] if is_towe else SPAN_PAIR_METHODS
+    elif is_towe:
         methods = [model for model in own_methods if overrides.get("model") in (None, model)]
     else:
         methods = list(map(_checked_method, methods or own_methods))

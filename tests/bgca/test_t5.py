@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import absa_lib
-from absa_lib.bgca.t5 import OVERLAP_TOKENS, T5, WINDOW_TOKENS, split_windows
+from absa_lib.bgca.t5 import T5
+from absa_lib.engine.windows import OVERLAP_TOKENS, WINDOW_TOKENS, split_windows
 from absa_lib.schema import TASKS, Label, Mention, Span
 from absa_lib.settings import DECODERS
 from absa_lib.text import join_words, split_words
@@ -60,7 +61,7 @@ def test_a_random_free_decoder_is_not_well_formed(random_backbone):
 def test_windows_fit_the_model_and_cover_the_sentence(random_backbone, words, copies):
     sentence, vocabulary = join_words(words * copies), random_backbone.vocabulary
     covered = 0
-    for first, window in split_windows(sentence, vocabulary):
+    for first, window in split_windows(sentence, vocabulary.pieces):
         assert len(vocabulary.encode(window.words)) <= WINDOW_TOKENS
         assert window.words == sentence.words[first : first + len(window.words)]
         assert first <= covered
