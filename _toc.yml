@@ -32,6 +32,7 @@ parts:
       - file: book/reference/data
       - file: book/reference/method
       - file: book/reference/towe
+      - file: book/reference/span-pair
       - file: book/reference/reproduce
       - file: book/reference/departures
       - file: book/reference/storage

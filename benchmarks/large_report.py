@@ -50,7 +50,7 @@ def main() -> None:
     parser.add_argument("predictions", type=Path)
     args = parser.parse_args()
     lines = args.predictions.read_text("utf-8").splitlines()
-    rows = [
+    rows: list[dict[str, Any]] = [
         row | {"row": n}
         for n, row in enumerate(islice(copies(list(map(json.loads, lines))), REVIEWS))
     ]

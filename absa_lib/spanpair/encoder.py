@@ -4,11 +4,18 @@ import inspect
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
-from transformers import MODEL_FOR_MASKED_LM_MAPPING, MODEL_MAPPING, AutoConfig, AutoTokenizer
+from transformers import (
+    MODEL_FOR_MASKED_LM_MAPPING,
+    MODEL_MAPPING,
+    AutoConfig,
+    AutoTokenizer,
+    TokenizersBackend,
+)
 
 from absa_lib.engine import pretrained
 from absa_lib.schema import AbsaError
@@ -26,12 +33,13 @@ class WordEncoder(nn.Module):
             config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
         if config.is_encoder_decoder or type(config) not in MODEL_FOR_MASKED_LM_MAPPING:
             raise AbsaError(f"{folder} holds no BERT-like encoder: use roberta-base or the like")
-        kind = MODEL_MAPPING[type(config)]
+        kind: Any = MODEL_MAPPING[type(config)]
         has_pooler = "add_pooling_layer" in inspect.signature(kind).parameters
         options = {"add_pooling_layer": False} if has_pooler else {}
         self.model = pretrained.read_network(kind, folder, **options)
         self.model.get_input_embeddings().requires_grad_(False)
-        self.tokenizer = pretrained.read_tokenizer(AutoTokenizer, folder, config.vocab_size)
+        any_tokenizer = cast(type[TokenizersBackend], AutoTokenizer)
+        self.tokenizer = pretrained.read_tokenizer(any_tokenizer, folder, config.vocab_size)
         self.width: int = config.hidden_size
         plain, unknown = pretrained.plain_tokenizer(self.tokenizer), self.tokenizer.unk_token_id
         self._ends = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id

@@ -6,6 +6,7 @@ the sentiments, or a single one if the task has no sentiments.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple, get_args
 
 import torch
@@ -110,25 +111,24 @@ class Network(nn.Module):
     def forward(self, batch: Sequence[Sentence]) -> Scores:
         """The terms of a sentence's mentions are always among those that are paired."""
         words = self.dropout(self.encoder([sentence.words for sentence in batch]))
-        known = [[term for m in s.mentions for term in m[:2] if term] for s in batch]
-        spans = all_spans(words.shape[1], (term for terms in known for term in terms))
-        index = {span: n for n, span in enumerate(spans)}
-        as_tensor = torch.tensor(spans, device=words.device)
-        start, end = as_tensor.unbind(dim=1)
+        known_aspects = [[m.aspect for m in s.mentions] for s in batch]
+        known_opinions = [[m.opinion for m in s.mentions if m.opinion] for s in batch]
+        listed = all_spans(words.shape[1], chain(*known_aspects, *known_opinions))
+        spans = torch.tensor(listed, device=words.device)  # (spans, 2)
         lengths = torch.tensor([len(s.words) for s in batch], device=words.device)
-        fits = (end <= lengths[:, None]) & (end - start <= MAX_SPAN_WORDS)
+        fits = (spans[:, 1] <= lengths[:, None]) & (spans[:, 1] - spans[:, 0] <= MAX_SPAN_WORDS)
 
-        def classified(role: str, element: int) -> tuple[Terms, Terms]:
-            required = torch.zeros(fits.shape, dtype=torch.bool)
-            for row, sentence in enumerate(batch):
-                required[row, [index[m[element]] for m in sentence.mentions if m[element]]] = True
-            required = required.to(words.device)
-            is_given = role == "aspects" and self.task.aspect_is_given
-            terms: Terms = self.heads[role](words, as_tensor, required | (fits & (not is_given)))
-            return terms, terms.best(required)
+        def marked(known: Sequence[Sequence[Span]]) -> Tensor:
+            mask = torch.zeros(fits.shape, dtype=torch.bool)
+            for row, of_row in enumerate(known):
+                mask[row, list(map(listed.index, of_row))] = True
+            return mask.to(words.device)
 
-        aspects, paired_aspects = classified("aspects", 0)
-        opinions, paired_opinions = classified("opinions", 1)
+        is_aspect, is_opinion = marked(known_aspects), marked(known_opinions)  # (rows, spans)
+        may_be_aspect = is_aspect if self.task.aspect_is_given else is_aspect | fits
+        aspects = self.heads["aspects"](words, spans, may_be_aspect)
+        opinions = self.heads["opinions"](words, spans, is_opinion | fits)
+        paired_aspects, paired_opinions = aspects.best(is_aspect), opinions.best(is_opinion)
         pairs = self.heads["pairs"](words, paired_aspects, paired_opinions)
         return Scores(aspects, opinions, paired_aspects, paired_opinions, pairs)
 
@@ -175,7 +175,7 @@ def classifier(width: int, classes: int) -> nn.Linear:
 
 
 def _span_loss(terms: Terms, gold: Sequence[dict[Span, int]]) -> Tensor:
-    spans = list(map(tuple, terms.spans[0].tolist()))
+    spans = list(map(Span._make, terms.spans[0].tolist()))
     classes = [[of_row.get(span, 0) for span in spans] for of_row in gold]
     return _summed_cross_entropy(terms.logits, classes, terms.is_real)
 
