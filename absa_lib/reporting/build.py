@@ -58,7 +58,7 @@ def build_report(predictions: Path, out: Path | None, options: Options, layout: 
 
     summary = Summary(predictions.name, names, notes, reviews, mentions)
     for note in notes:
-        log.warning(note)
+        log.info(note)
     if out:
         with replacing(out) as draft:
             _FORMATS[out.suffix.lower()].write(summary, draft)
@@ -156,7 +156,7 @@ def _themes(
             if options.encoder:
                 return find_themes(counts, chosen, str(options.encoder))
         except AbsaError as error:
-            log.warning("%s", error)
+            log.warning("The sentence encoder is not at hand: %s", error)
             notes.append("The sentence encoder is not at hand, so it has grouped no aspects.")
     return {aspect: chosen.get(aspect, aspect) for aspect in counts}
 
