@@ -15,9 +15,11 @@ parse:
   myst_enable_extensions: [colon_fence, dollarmath]
 
 sphinx:
-  extra_extensions: [sphinx.ext.autodoc]
+  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon]
   config:
     autodoc_typehints: none
+    napoleon_use_ivar: true
+    napoleon_attr_annotations: false
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_theme_options:

@@ -67,7 +67,7 @@ class Model:
             keep: Columns of the DataFrame to copy into each prediction.
 
         Returns:
-            One prediction for each review, in order: a dict with ``row``, ``text`` and ``tuples``.
+            A dict for each review, in order, with its ``row``, ``text`` and ``tuples``.
             One that is not English has no tuples, and a ``note``.
 
         Example::
