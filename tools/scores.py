@@ -24,7 +24,7 @@ from absa_lib.experiments.records import (
     table_gain,
     transfer_gain,
 )
-from absa_lib.experiments.tables import PUBLISHED, TOWE_TABLES
+from absa_lib.experiments.tables import PUBLISHED, SPAN_PAIR_METHODS, TOWE_TABLES
 from absa_lib.schema import TOWE
 
 Row = dict[str, Any]
@@ -73,7 +73,10 @@ def _run(record: Record) -> Row:
 
 
 def _gains(records: Sequence[Record]) -> Iterator[Row]:
-    for runs in grouped(records, lambda record: (cell_of(record), setup_of(record))).values():
+    def comparable(record: Record) -> tuple[object, ...]:
+        return cell_of(record), setup_of(record), record["method"] in SPAN_PAIR_METHODS
+
+    for runs in grouped(records, comparable).values():
         cell = {key: runs[0][key] for key in _CELL} | {"setup": setup_of(runs[0])}
         rows = _tagger_gains(runs) if cell["task"] == TOWE.name else _transfer_gains(runs)
         yield from (cell | row for row in rows)

@@ -43,7 +43,7 @@ def read_records(results: Path) -> list[Record]:
 
 def read_record(path: Path) -> Record:
     record = read_json(path)
-    if record["task"] != TOWE.name:  # 0.1.0 had no such settings, and this is what it did
+    if "decoder" in record["settings"]:  # a T5 of 0.1.0 had no such settings, and did this
         record["settings"].setdefault("empty_labels", "all")
         has_opinion = Task.named(record["task"]).has_opinion
         record["settings"].setdefault("train_space", "entire" if has_opinion else None)

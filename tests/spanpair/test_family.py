@@ -11,7 +11,7 @@ from transformers import DistilBertConfig, DistilBertModel
 
 import absa_lib
 from absa_lib import AbsaError
-from absa_lib.experiments.records import read_records, rescore
+from absa_lib.experiments.records import read_records, rescore, setup_of
 from absa_lib.experiments.runs import select_runs
 from absa_lib.experiments.tables import Cell
 from absa_lib.schema import ALL_TASKS, Mention, Span, Splits
@@ -125,4 +125,5 @@ def test_its_runs_are_recorded(settings, tmp_path, table, task, methods):
         replace(run, cell=Cell(task, "sample-gadgets", "sample-restaurants")).record(tmp_path)
     records = read_records(tmp_path)
     assert {record["method"] for record in records} == methods
+    assert all(setup_of(record).endswith("min updates 60") for record in records)
     assert all(rescore(record).predicted == record["predicted"] for record in records)
