@@ -159,8 +159,10 @@ class T5Settings(Settings):
         )
         if profile == "paper":
             return paper
-        epochs = (5, 8, 3) if task.has_opinion else (2, 3, 1)
-        return replace(paper, backbone="flan-t5-base", epochs=epochs, accumulation=1)
+        base = replace(paper, backbone="flan-t5-base", epochs=(5, 8, 3), accumulation=1)
+        if task.has_opinion:
+            return base
+        return replace(base, epochs=(2, 3, 1), empty_labels="distinct")  # on larger sources
 
     @property
     def schedules(self) -> tuple[Schedule, ...]:

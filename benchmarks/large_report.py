@@ -14,7 +14,6 @@ import time
 from collections.abc import Callable, Iterator
 from itertools import count, islice
 from pathlib import Path
-from string import ascii_lowercase
 from typing import Any
 
 from playwright.sync_api import sync_playwright
@@ -23,14 +22,14 @@ import absa_lib
 from benchmarks.reporting import new_parser, report
 
 REVIEWS = 50_000
+_LETTERS = "abcfghijkopquwxyz"  # not those of n't, 's and the like, which decide where words end
 COLUMNS: dict[str, Any] = {"by": "airline_name", "date": "date", "rating": "overall_rating"}
 
 
 def copies(predictions: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     for copy in count():
-        scrambled = str.maketrans(
-            ascii_lowercase, "".join(random.Random(copy).sample(ascii_lowercase, 26))
-        )
+        shuffled = "".join(random.Random(copy).sample(_LETTERS, len(_LETTERS)))
+        scrambled = str.maketrans(_LETTERS, shuffled)
         for prediction in predictions:
             letters = list(prediction["text"].translate(scrambled))
             for term in (t[key] for t in prediction["tuples"] for key in ("aspect", "opinion")):
