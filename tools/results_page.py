@@ -142,8 +142,8 @@ def plot(records: Runs) -> None:
 
 def by_coverage(task: str, runs: Runs) -> list[Transfers]:
     """Each setup of a task, first the one with the most transfers."""
-    found = []
-    for setup, of_setup in sorted(grouped(list(filter(has_own_decoder, runs)), setup_of).items()):
+    of_task, found = [run for run in runs if run["task"] == task and has_own_decoder(run)], []
+    for setup, of_setup in sorted(grouped(of_task, setup_of).items()):
         by_cell = grouped(of_setup, cell_of)
         complete = {
             cell: by_cell[cell]

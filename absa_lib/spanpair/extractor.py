@@ -30,10 +30,13 @@ class SpanPair:
     family: ClassVar[str] = "span-pair"
 
     network: Network = field(repr=False)
-    task: Task
     hardware: Hardware
     threshold: float = 0.5
     trainings: tuple[History, ...] = field(default=(), repr=False)
+
+    @property
+    def task(self) -> Task:
+        return self.network.task
 
     def extract(self, sentences: Sequence[Sentence], title: str | None = None) -> list[Extraction]:
         """One result for each sentence or review, in order."""
@@ -53,8 +56,8 @@ class SpanPair:
         """TOWE: the opinions on the aspects of each review's mentions."""
         given = [list(dict.fromkeys(m.aspect for m in review.mentions)) for review in reviews]
         instances = (
-            instance_at(aspect, without_shouting(review))
-            for review, aspects in zip(reviews, given, strict=True)
+            instance_at(aspect, review)
+            for review, aspects in zip(map(without_shouting, reviews), given, strict=True)
             for aspect in aspects
         )
         windows = [replace(i.sentence, mentions=(Mention(i.aspect),)) for i in instances]
@@ -84,9 +87,8 @@ class SpanPair:
         candidates: list[list[Candidate]] = [[] for _ in range(rows)]
         if self.task.has_opinion:
             aspects, opinions = scores.paired_aspects, scores.paired_opinions
-            is_real = aspects.is_real[:, :, None] & opinions.is_real[:, None]
             aspect_spans, opinion_spans = aspects.spans.tolist(), opinions.spans.tolist()
-            for (row, a, o), probability, kind in self._likely(scores.pairs, is_real):
+            for (row, a, o), probability, kind in self._likely(scores.pairs, scores.is_real_pair):
                 terms = Span(*aspect_spans[row][a]), Span(*opinion_spans[row][o])
                 candidates[row].append((probability, Mention(*terms, kind)))
         if self.task.opinion_is_optional or not self.task.has_opinion:

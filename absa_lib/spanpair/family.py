@@ -96,7 +96,7 @@ def _untrained(encoder: Path, task: Task, hardware: Hardware, seed: int) -> Span
     with seeded(seed, hardware):
         network = Network(WordEncoder(encoder), task)
     use_quick_dropout(network)
-    return SpanPair(network.to(hardware.device).eval(), task, hardware)
+    return SpanPair(network.to(hardware.device).eval(), hardware)
 
 
 def _one_row_a_sentence(rows: Sequence[Sentence]) -> list[Sentence]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from itertools import cycle, islice, pairwise
+from itertools import accumulate, cycle, islice, pairwise
 
 from torch import Tensor
 
@@ -85,12 +85,12 @@ def find_aspects(model: SpanPair, target: Sequence[Sentence]) -> dict[Term, floa
 def swap_aspects(source: Splits, aspects: Mapping[Term, float], seed: int) -> Splits:
     """A sample of the source, in most of which each aspect is a random one of these."""
     rng, sentences = random.Random(seed), []
-    terms, weights = list(aspects), list(aspects.values())
+    terms, cumulative = list(aspects), list(accumulate(aspects.values()))
     shuffled = rng.sample(source.train, len(source.train))
     for sentence in islice(cycle(shuffled), SWAPPED_SENTENCES):
         spans = sorted({mention.aspect for mention in sentence.mentions})
         if rng.random() < SWAPPED_SHARE and not _has_overlapping_terms(sentence):
-            new = rng.choices(terms, weights, k=len(spans))
+            new = rng.choices(terms, cum_weights=cumulative, k=len(spans))
             sentence = with_terms(sentence, dict(zip(spans, new, strict=True)))
         sentences.append(sentence)
     return Splits(sentences, source.dev)

@@ -50,6 +50,10 @@ class Scores(NamedTuple):
     paired_opinions: Terms
     pairs: Tensor  # logits (rows, paired aspects, paired opinions, classes)
 
+    @property
+    def is_real_pair(self) -> Tensor:
+        return self.paired_aspects.is_real[:, :, None] & self.paired_opinions.is_real[:, None]
+
 
 class SpanClassifier(nn.Module):
     """A span's vector is made of its first word, its last word, their mean and its length."""
@@ -188,8 +192,7 @@ def _pair_loss(scores: Scores, gold: Sequence[Sequence[Mention]]) -> Tensor:
     ):
         pairs = {(*m.aspect, *m.opinion): class_of(m) for m in mentions if m.opinion}
         classes.append([[pairs.get((*a, *o), 0) for o in of_opinions] for a in of_aspects])
-    is_real = aspects.is_real[:, :, None] & opinions.is_real[:, None]
-    return _summed_cross_entropy(scores.pairs, classes, is_real)
+    return _summed_cross_entropy(scores.pairs, classes, scores.is_real_pair)
 
 
 def _summed_cross_entropy(logits: Tensor, classes: Sequence[object], is_real: Tensor) -> Tensor:
