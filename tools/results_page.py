@@ -95,6 +95,7 @@ class Transfers(NamedTuple):
             run = min((run for run in runs if run["method"] == "bgca"), key=itemgetter("seed"))
             threads = run["hardware"]["threads"]
             seconds |= {stage: threads * taken for stage, taken in run["stage_seconds"].items()}
+            seconds |= run.get("stage_cpu_seconds", {})  # exact, also where runs shared a core
         return sum(seconds.values()) / 3600
 
 

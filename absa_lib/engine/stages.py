@@ -87,7 +87,7 @@ class Stage:
 
     @property
     def description(self) -> dict[str, Any]:
-        """A stored stage's ``details``, and its ``seconds``, counted from any resume."""
+        """Its ``details``, and its ``seconds`` and ``cpu_seconds``, counted from any resume."""
         self.run()
         return dict(read_json(self.folder / _DESCRIPTION))
 
@@ -132,7 +132,8 @@ class Stage:
 
     def _compute(self, checkpoint: Path) -> None:
         assert self.storage
-        started, token = time.perf_counter(), CHECKPOINT.set(checkpoint)
+        started, cpu_started = time.perf_counter(), time.process_time()
+        token = CHECKPOINT.set(checkpoint)
         try:
             value = self._call()
         finally:
@@ -144,6 +145,7 @@ class Stage:
                 "sizes": {path.name: path.stat().st_size for path in draft.iterdir()},
                 "checksums": {path.name: checksum(path) for path in draft.iterdir()},
                 "seconds": time.perf_counter() - started,
+                "cpu_seconds": time.process_time() - cpu_started,
             }
             write_json(draft / _DESCRIPTION, description)
 

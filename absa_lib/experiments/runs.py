@@ -116,6 +116,11 @@ class Run:
             "dev_f1": [epoch.dev_score for history in scored for epoch in history],
             "wall_seconds": round(sum(seconds.values()) + scoring_seconds),
             "stage_seconds": {key: round(taken) for key, taken in seconds.items()},
+            "stage_cpu_seconds": {
+                stage.key: round(taken)
+                for stage in stages
+                if (taken := stage.description.get("cpu_seconds"))
+            },
             **provenance(laid_out.device, laid_out.precision),
             "checksums": {
                 **laid_out.checksums,
