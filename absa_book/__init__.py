@@ -1,16 +1,14 @@
 """What only the book's chapters need: ``import absa_book as book``."""
 
-from absa_book import breakdowns, plots, recorded, towe_plots
+from absa_book import bgca_diagrams, breakdowns, plots, recorded, towe_plots
 from absa_book.chapters import (
     absa,
-    default_epochs,
+    load_as_in_paper,
     load_slice,
-    load_triplets,
     set_up,
     settings_for,
     upload_file,
 )
-from absa_book.diagram import pipeline_diagram
 from absa_book.highlighting import highlight, highlight_all, readings
 from absa_book.markup import Markdown, framed, source_of, table
 from absa_book.steps import (
@@ -28,16 +26,15 @@ __all__ = [
     "Markdown",
     "absa",
     "add_kept_pairs",
+    "bgca_diagrams",
     "breakdowns",
-    "default_epochs",
     "filter_pairs",
     "framed",
     "generate",
     "highlight",
     "highlight_all",
+    "load_as_in_paper",
     "load_slice",
-    "load_triplets",
-    "pipeline_diagram",
     "plots",
     "pretrained_t5",
     "pseudo_label",

@@ -14,13 +14,11 @@ from absa_book.style import use_style
 from absa_lib import cli
 from absa_lib.__main__ import limit_kernel_caches
 from absa_lib.api import load
-from absa_lib.data.corpora import SAMPLES
 from absa_lib.data.splits import without_type_2
 from absa_lib.engine.files import cache_dir
 from absa_lib.schema import AbsaError, Corpus, Sentence, Space
 from absa_lib.settings import Settings, choose_settings
 
-SAMPLE_EPOCHS = (8, 8, 4)  # the sample is small, so the quick profile's epochs are too few updates
 _DRIVE = "/content/drive"
 
 
@@ -43,13 +41,13 @@ def load_slice(name: str, task: str, limit: int | None = None) -> Corpus:
     return replace(corpus, splits={split: rows[:limit] for split, rows in corpus.splits.items()})
 
 
-def load_triplets(name: str, limit: int | None = None) -> Corpus:
-    """ASTE as the BGCA paper has it: a line is a sentence, and every tuple has an opinion."""
+def load_as_in_paper(name: str, task: str, limit: int | None = None) -> Corpus:
+    """As BGCA's data has it: a line is a sentence, and every tuple has all the task's elements."""
+    corpus = load_slice(name, task, limit)
 
     def trimmed(row: Sentence) -> Sentence:
-        return replace(without_type_2(row), breaks=())
+        return replace(without_type_2(row) if corpus.task.has_opinion else row, breaks=())
 
-    corpus = load_slice(name, "aste", limit)
     splits = {split: list(map(trimmed, rows)) for split, rows in corpus.splits.items()}
     return replace(corpus, splits=splits)
 
@@ -61,12 +59,7 @@ def settings_for(
     epochs: Sequence[int] | None = None,
     train_space: Space | None = None,
 ) -> Settings:
-    epochs = epochs or default_epochs(source.name, profile)
     return choose_settings(source.task, profile, seed=seed, epochs=epochs, train_space=train_space)
-
-
-def default_epochs(source: str, profile: str) -> Sequence[int] | None:
-    return SAMPLE_EPOCHS if profile == "quick" and source in SAMPLES else None
 
 
 def absa(*arguments: object, **options: object) -> None:

@@ -1,62 +1,62 @@
-"""BGCA's stages as one picture."""
+"""Boxes and arrows, placed in inches from the top left corner."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import matplotlib.pyplot as plt
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
-from absa_book.style import BLUE, GREY, INK, ORANGE, new_axes
+from absa_book.style import GREY, INK
 
-# The left column is one model, trained three times. The right column is data.
-_BOXES = {
-    "source": (0, 3, "Source sentences,\nwith labels"),
-    "target": (1, 3, "Target sentences,\nwithout labels"),
-    "text-to-label": (0, 2, "Text-to-label\nlearns from the source"),
-    "pseudo-labels": (1, 2, "Pseudo-labels,\nsome of them wrong"),
-    "label-to-text": (0, 1, "Label-to-text\nlearns from the source"),
-    "generation": (1, 1, "A new sentence\nfor each pseudo-label"),
-    "final training": (0, 0, "Final training on the\nsource and kept pairs"),
-    "filter": (1, 0, "The pairs that\npass two filters"),
-}
-_ARROWS = [
-    ("source", "text-to-label", ""),
-    ("text-to-label", "label-to-text", "same weights"),
-    ("label-to-text", "final training", "same weights"),
-    ("target", "pseudo-labels", ""),
-    ("pseudo-labels", "generation", ""),
-    ("generation", "filter", ""),
-    ("text-to-label", "pseudo-labels", "reads"),
-    ("label-to-text", "generation", "writes"),
-    ("filter", "final training", "teach"),
-]
-_WIDTH, _HEIGHT = 0.74, 0.62
+WIDTH = 5.0  # inches: narrow, so that the text is still legible when a phone shrinks it
+FONT_SIZE = 11.5
 
 
-def pipeline_diagram(*current: str) -> None:
-    """Draw the pipeline, with the named boxes marked."""
-    marked = [_BOXES[name] for name in current]
-    axes = new_axes(3.6, "BGCA, with this chapter's part in bold" if current else "BGCA")
-    axes.set(xlim=(-0.42, 1.42), ylim=(-0.4, 3.4))
+class Box(NamedTuple):
+    x: float  # of its centre
+    y: float
+    text: str
+    colour: str = GREY
+    width: float = 2.0
+    height: float = 0.55
+    is_marked: bool = False
+
+
+class Arrow(NamedTuple):
+    start: str  # the name of a box
+    end: str
+    text: str = ""
+    text_at: tuple[float, float] | None = None  # by default, just right of the arrow's middle
+    bend: float = 0.0
+
+
+def draw(boxes: Mapping[str, Box], arrows: Sequence[Arrow], height: float) -> Any:
+    """Draw a new figure, and return its axes."""
+    axes = plt.figure(figsize=(WIDTH, height)).add_axes((0, 0, 1, 1))
+    axes.set(xlim=(0, WIDTH), ylim=(height, 0))
     axes.set_axis_off()
-    patches = {}
-    for name, (x, y, text) in _BOXES.items():
-        is_current = (x, y, text) in marked
-        patches[name] = axes.add_patch(
-            FancyBboxPatch(
-                (x - _WIDTH / 2, y - _HEIGHT / 2),
-                _WIDTH,
-                _HEIGHT,
-                boxstyle="round,pad=0,rounding_size=0.03",
-                mutation_aspect=2.5,
-                facecolor=((ORANGE if x else BLUE), 0.4 if is_current else 0.1),
-                edgecolor=INK if is_current else GREY,
-                linewidth=2.2 if is_current else 0.8,
-            )
+    patches = {name: _draw_box(axes, box) for name, box in boxes.items()}
+    for start, end, text, text_at, bend in arrows:
+        (x0, y0), (x1, y1) = boxes[start][:2], boxes[end][:2]
+        style: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 13, "color": INK}
+        style |= {"patchA": patches[start], "patchB": patches[end]}
+        axes.add_patch(
+            FancyArrowPatch((x0, y0), (x1, y1), connectionstyle=f"arc3,rad={bend}", **style)
         )
-        axes.text(x, y, text, ha="center", va="center", fontweight="bold" if is_current else None)
-    for start, end, word in _ARROWS:
-        (x0, y0, _), (x1, y1, _) = _BOXES[start], _BOXES[end]
-        ends = {"patchA": patches[start], "patchB": patches[end]}
-        style = {"arrowstyle": "-|>", "mutation_scale": 12, "color": INK}
-        axes.add_patch(FancyArrowPatch((x0, y0), (x1, y1), **ends, **style))  # type: ignore[arg-type]
-        if y0 == y1:
-            axes.text(0.5, y0 + 0.1, word, ha="center", fontsize=9)
-        else:
-            axes.text(x0 + 0.04, (y0 + y1) / 2, word, va="center", fontsize=9)
+        x, y = text_at or ((x0 + x1) / 2 + 0.08, (y0 + y1) / 2)
+        axes.text(x, y, text, ha="center" if text_at else "left", va="center", size=FONT_SIZE - 1)
+    return axes
+
+
+def _draw_box(axes: Any, box: Box) -> Any:
+    axes.text(box.x, box.y, box.text, ha="center", va="center", size=FONT_SIZE, color=INK)
+    patch = FancyBboxPatch(
+        (box.x - box.width / 2, box.y - box.height / 2),
+        box.width,
+        box.height,
+        boxstyle="round,pad=0,rounding_size=0.08",
+        facecolor=(box.colour, 0.4 if box.is_marked else 0.16),
+        edgecolor=INK if box.is_marked else GREY,
+        linewidth=2.6 if box.is_marked else 0.8,
+    )
+    return axes.add_patch(patch)

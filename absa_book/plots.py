@@ -8,19 +8,22 @@ import pandas as pd
 import seaborn
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from absa_book.style import BLUE, GREY, ORANGE, PALETTE, legend_below, new_axes
+from absa_book.style import BLUE, DOMAIN_COLOURS, GREY, ORANGE, PALETTE, legend_below, new_axes
 from absa_lib.metrics import Share
 from absa_lib.schema import Epoch
 
 Series = Mapping[str, Mapping[str, float]]  # for each colour, a number for each row
 
 
-def bars(series: Series, title: str, unit: str, decimals: int = 0) -> None:
+def bars(
+    series: Series, title: str, unit: str, decimals: int = 0, colours: Sequence[str] = PALETTE
+) -> None:
     """Horizontal bars with their values, a colour for each series."""
     rows = [(name, row, value) for name, of in series.items() for row, value in of.items()]
     frame = pd.DataFrame(rows, columns=["series", "row", "value"])
     axes = new_axes(1.4 + 0.27 * len(rows), title)
-    seaborn.barplot(frame, x="value", y="row", hue="series", saturation=1, gap=0.1, ax=axes)
+    style = {"palette": list(colours[: len(series)]), "saturation": 1, "gap": 0.1}
+    seaborn.barplot(frame, x="value", y="row", hue="series", ax=axes, **style)
     _label_bars(axes, decimals)
     axes.set(xlabel=unit, ylabel="")
     if len(series) > 1:
@@ -29,7 +32,12 @@ def bars(series: Series, title: str, unit: str, decimals: int = 0) -> None:
         axes.get_legend().remove()
 
 
-def share_bars(series: Mapping[str, Mapping[str, Sequence[int]]], title: str, unit: str) -> None:
+def share_bars(
+    series: Mapping[str, Mapping[str, Sequence[int]]],
+    title: str,
+    unit: str,
+    colours: Sequence[str] = PALETTE,
+) -> None:
     """Bars of (part, whole) pairs, as percentages. A row with nothing to count is left out."""
     wholes = [{row: whole for row, (_, whole) in of.items()} for of in series.values()]
     same_wholes = all(of == wholes[0] for of in wholes)
@@ -41,14 +49,14 @@ def share_bars(series: Mapping[str, Mapping[str, Sequence[int]]], title: str, un
         }
         for name, of in series.items()
     }
-    bars(percentages, title, unit)
+    bars(percentages, title, unit, colours=colours)
 
 
-def bar_panels(panels: Series, title: str, unit: str) -> None:
-    """A panel for each series, side by side, where they have different rows."""
+def domain_panels(panels: Series, title: str, unit: str) -> None:
+    """The source's bars beside the target's, where they have different rows."""
     height = 1.3 + 0.22 * max(map(len, panels.values()))
     all_axes = new_axes(height, title, ncols=len(panels), squeeze=False)[0]
-    for axes, (name, of), colour in zip(all_axes, panels.items(), PALETTE, strict=False):
+    for axes, (name, of), colour in zip(all_axes, panels.items(), DOMAIN_COLOURS, strict=False):
         seaborn.barplot(x=list(of.values()), y=list(of), color=colour, saturation=1, ax=axes)
         _label_bars(axes, 0)
         axes.set(xlabel=unit, title=name)

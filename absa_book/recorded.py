@@ -67,7 +67,7 @@ def _read() -> Any:
 
 
 # The transfer that the chapters follow.
-HEADLINE = {"task": "aste", "source": "laptop14", "target": "rest14"}
+HEADLINE = {"task": "uabsa", "source": "laptop", "target": "rest"}
 _QUICK = {**HEADLINE, **QUICK}
 _COLUMNS = {"P": "precision", "R": "recall", "F1": "f1"}
 
@@ -92,12 +92,12 @@ def beside_the_paper(methods: Sequence[str], decoders: Sequence[str] = ("span",)
             rows.append({"method": _named(f"{method}, ours", how), **scores})
         name = _named(f"{method}, the paper", "T5-base, paper decoder, 5 seeds")
         rows.append({"method": name, "F1": published[method]})
-    return table(rows, "Recorded on the benchmark: ASTE, laptop14 to rest14")
+    return table(rows, f"Recorded: {_name(Cell(**HEADLINE))}")
 
 
 def entire_space_runs(source: str, target: str) -> dict[str, dict[str, Any]]:
     """The runs with seed 0, by what they were trained on and whether they were adapted."""
-    where = _QUICK | {"source": source, "target": target, "decoder": "span", "seed": 0}
+    where = {**QUICK, **Cell("aste", source, target)._asdict(), "decoder": "span", "seed": 0}
     return {
         f"{trained_on}{adapted}": run
         for space, trained_on in [("type-1", "triplets only"), ("entire", "entire space")]

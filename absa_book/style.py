@@ -9,6 +9,7 @@ BLUE, ORANGE, GREEN = "#0072B2", "#E69F00", "#009E73"
 RED, PURPLE, SKY = "#D55E00", "#CC79A7", "#56B4E9"
 GREY, INK = "#8C8C8C", "#222222"
 PALETTE = [BLUE, ORANGE, GREEN, PURPLE, SKY, RED]
+DOMAIN_COLOURS = SOURCE_COLOUR, TARGET_COLOUR = PURPLE, GREEN
 SENTIMENT_COLOURS = {"positive": BLUE, "negative": RED, "neutral": GREY, None: GREEN}
 WIDTH = 5.6  # inches: narrow, so that the text is still legible when a phone shrinks it
 

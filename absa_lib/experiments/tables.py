@@ -79,6 +79,7 @@ BGCA_TABLES = {
     "bgca-figure-2": Table(list(PUBLISHED), FIGURE_2_METHODS),
     # Ours, in neither paper.
     "entire-aste": Table(_ENTIRE_CELLS, train_spaces=("type-1", "entire")),
+    "sample": Table([Cell("uabsa", "sample-gadgets", "sample-restaurants")]),
     "new-domain": Table([Cell("aste", "laptop14-e+rest14-e", "dmaste-beauty")]),
 }
 

@@ -38,6 +38,10 @@ def code_cells(path):
     return [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
 
 
+def tags(cell):
+    return cell.metadata.get("tags", [])
+
+
 @pytest.fixture
 def project(tmp_path):
     shutil.copy(ROOT / "_config.yml", tmp_path)
@@ -46,17 +50,34 @@ def project(tmp_path):
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_every_cell_has_run_cleanly_and_is_compared_or_asserts(path):
+def test_every_cell_has_run_cleanly(path):
     cells = code_cells(path)
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
     assert cells[0].source == code_cells(NOTEBOOKS[0])[0].source
     for cell in cells:
-        if any(tag.startswith("nbval") for tag in cell.metadata.get("tags", [])):
-            assert re.search(r"^\s*assert ", cell.source, re.MULTILINE), cell.source
         for output in cell.outputs:
             output.get("data", {}).pop("image/png", None)
             assert output.get("name") != "stderr"
             assert not LITTER.search(json.dumps(output))
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_an_output_that_is_not_compared_has_a_check_that_readers_do_not_see(path):
+    cells = code_cells(path)
+    for cell, following in zip(cells, [*cells[1:], cells[-1]], strict=True):
+        has_assert = bool(re.search(r"^\s*assert ", cell.source, re.MULTILINE))
+        assert has_assert == ("remove-cell" in tags(cell)), cell.source
+        if "nbval-ignore-output" in tags(cell):
+            assert "remove-cell" in tags(following), cell.source
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_every_picture_has_a_caption_and_a_description(path):
+    for cell in code_cells(path):
+        if any("image/png" in output.get("data", {}) for output in cell.outputs):
+            assert len(cell.outputs) == 1, cell.source  # or each output would be a figure
+            assert cell.metadata.mystnb.figure.caption
+            assert cell.metadata.mystnb.image.alt
 
 
 def test_the_notebooks_carry_the_configured_address(project):
