@@ -42,7 +42,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 
 # With npm at hand the book carries its own MathJax. Without, pages fetch it from a CDN.
-book: $(VENV)/.book $(if $(shell command -v npm),$(MATHJAX))
+book: wheel $(VENV)/.book $(if $(shell command -v npm),$(MATHJAX))
 	$(BIN)/python -m tools.results_page
 	$(BIN)/jupyter-book build . --all --warningiserror --nitpick
 
@@ -61,8 +61,10 @@ notebooks: $(VENV)/.dev
 address: $(VENV)/.dev
 	$(BIN)/python -m tools.stamp_address $(URL)
 
-wheel:
-	$(PYTHON) -m pip wheel --quiet --no-deps --wheel-dir dist .
+# The book offers it as a download, for Colab.
+wheel: $(VENV)/.book
+	rm -rf build
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
 
 scores: $(VENV)/.dev
 	$(BIN)/python -m tools.scores

@@ -3,6 +3,8 @@
 from absa_book import bgca_diagrams, breakdowns, plots, recorded, towe_plots
 from absa_book.chapters import (
     absa,
+    as_pairs,
+    label_text,
     load_as_in_paper,
     load_slice,
     set_up,
@@ -26,6 +28,7 @@ __all__ = [
     "Markdown",
     "absa",
     "add_kept_pairs",
+    "as_pairs",
     "bgca_diagrams",
     "breakdowns",
     "filter_pairs",
@@ -33,6 +36,7 @@ __all__ = [
     "generate",
     "highlight",
     "highlight_all",
+    "label_text",
     "load_as_in_paper",
     "load_slice",
     "plots",

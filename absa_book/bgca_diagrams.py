@@ -28,7 +28,7 @@ def pipeline(*current: str) -> None:
         Arrow("generation", "filter"),
         Arrow("text-to-label", "pseudo-labels", "predicts", (2.5, 1.16)),
         Arrow("label-to-text", "generation", "generates", (2.55, 2.26)),
-        Arrow("text-to-label", "filter", "checks", (2.4, 3.0), bend=0.13),
+        Arrow("text-to-label", "filter", "checks", (2.5, 1.85), bend=0.0),
         Arrow("filter", "final training", "data", (2.5, 3.66)),
     ]
     marked = {name: boxes[name]._replace(is_marked=True) for name in current}

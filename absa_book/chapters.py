@@ -3,7 +3,7 @@
 import os
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import redirect_stderr
 from dataclasses import replace
 from importlib import import_module
@@ -14,9 +14,10 @@ from absa_book.style import use_style
 from absa_lib import cli
 from absa_lib.__main__ import limit_kernel_caches
 from absa_lib.api import load
+from absa_lib.bgca.labels import linearize, show
 from absa_lib.data.splits import without_type_2
 from absa_lib.engine.files import cache_dir
-from absa_lib.schema import AbsaError, Corpus, Sentence, Space
+from absa_lib.schema import TASKS, AbsaError, Corpus, Label, Sentence, Space
 from absa_lib.settings import Settings, choose_settings
 
 _DRIVE = "/content/drive"
@@ -50,6 +51,15 @@ def load_as_in_paper(name: str, task: str, limit: int | None = None) -> Corpus:
 
     splits = {split: list(map(trimmed, rows)) for split, rows in corpus.splits.items()}
     return replace(corpus, splits=splits)
+
+
+def label_text(labels: Iterable[Label], task: str) -> str:
+    return show(linearize(labels, TASKS[task]))
+
+
+def as_pairs(sentences: Iterable[Sentence], task: str) -> list[tuple[str, str]]:
+    """Each sentence and its label as two strings, with a space between words."""
+    return [(" ".join(s.words), label_text(s.labels, task)) for s in sentences]
 
 
 def settings_for(

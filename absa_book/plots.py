@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import seaborn
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator
 
 from absa_book.style import BLUE, DOMAIN_COLOURS, GREY, ORANGE, PALETTE, legend_below, new_axes
 from absa_lib.metrics import Share
@@ -27,7 +27,7 @@ def bars(
     _label_bars(axes, decimals)
     axes.set(xlabel=unit, ylabel="")
     if len(series) > 1:
-        legend_below(axes)
+        legend_below(axes, 2 if len(series) > 3 else 3)
     else:
         axes.get_legend().remove()
 
@@ -76,15 +76,12 @@ def learning_curve(history: Sequence[Epoch], title: str) -> None:
     legend_below(axes)
 
 
-def decoding_steps(written: Sequence[str], allowed: Mapping[str, Sequence[int]]) -> None:
-    """How many tokens each decoder could choose from, for each token that was written."""
-    axes = new_axes(1.5 + 0.24 * len(written), "Tokens allowed at each step")
-    for (name, counts), marker in zip(allowed.items(), "s^o", strict=False):
-        axes.plot(counts, range(len(written)), marker=marker, label=name)
-    axes.set(xscale="log", xlabel="tokens allowed (log scale)", ylabel="token written")
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.set_yticks(range(len(written)), written)
-    axes.invert_yaxis()
+def losses(series: Mapping[str, Sequence[float]], title: str) -> None:
+    axes = new_axes(2.8, title)
+    for (name, of_updates), marker in zip(series.items(), "os", strict=False):
+        axes.plot(range(1, len(of_updates) + 1), of_updates, marker=marker, label=name)
+    axes.set(xlabel="update", ylabel="loss per token", ylim=(0, None))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     legend_below(axes)
 
 
@@ -92,10 +89,10 @@ def filter_funnel(counts: Mapping[str, int], title: str) -> None:
     """What is left after each check, from the counts that ``count_verdicts`` gives."""
     checks = {
         "malformed label": "label is well formed",
-        "empty label": "label is not empty",
+        "empty label": "no repeat for [none]",
         "no sentence": "a sentence was written",
         "missing term": "it holds the terms",
-        "model disagrees": "source-only model agrees",
+        "model disagrees": "the model agrees",
     }
     lost = np.array([0, *(counts[verdict] for verdict in checks)])
     left, rows = counts["pairs"] - lost.cumsum(), ["target sentences", *checks.values()]

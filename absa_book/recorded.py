@@ -69,6 +69,7 @@ def _read() -> Any:
 # The transfer that the chapters follow.
 HEADLINE = {"task": "uabsa", "source": "laptop", "target": "rest"}
 _QUICK = {**HEADLINE, **QUICK}
+_MODEL_NAMES = {"text-to-label": "source-only", "bgca": "adapted with BGCA"}
 _COLUMNS = {"P": "precision", "R": "recall", "F1": "f1"}
 
 
@@ -81,18 +82,15 @@ def headline_gain() -> Estimate:
     return estimate(find_gains(**_QUICK, method="bgca", over="text-to-label")[0])
 
 
-def beside_the_paper(methods: Sequence[str], decoders: Sequence[str] = ("span",)) -> Html:
-    published = PUBLISHED[Cell(**HEADLINE)]
-    rows: list[dict[str, object]] = []
+def beside_the_paper(methods: Sequence[str]) -> Html:
+    cell, rows = Cell(**HEADLINE), list[dict[str, object]]()
     for method in methods:
-        for decoder in decoders:
-            runs = find_runs(**_QUICK, method=method, decoder=decoder)
-            scores = {name: mean(run[key] for run in runs) for name, key in _COLUMNS.items()}
-            how = f"T5-small, {decoder} decoder, {len(runs)} seed{'s' * (len(runs) > 1)}"
-            rows.append({"method": _named(f"{method}, ours", how), **scores})
-        name = _named(f"{method}, the paper", "T5-base, paper decoder, 5 seeds")
-        rows.append({"method": name, "F1": published[method]})
-    return table(rows, f"Recorded: {_name(Cell(**HEADLINE))}")
+        run, model = headline_run(method), _MODEL_NAMES[method]
+        scores = {name: run[key] for name, key in _COLUMNS.items()}
+        rows.append({"model": _named(model, "ours: T5-small, one seed"), **scores})
+        name = _named(model, "the paper: T5-base, five seeds")
+        rows.append({"model": name, "F1": PUBLISHED[cell][method]})
+    return table(rows, f"Recorded and quoted: {_name(cell)}")
 
 
 def entire_space_runs(source: str, target: str) -> dict[str, dict[str, Any]]:
@@ -148,7 +146,7 @@ def methods_table(cell: Cell) -> Html:
         for method in METHODS
         if (runs := runs_of(cell, method))
     )
-    return table(rows, f"Benchmark: {_name(cell)}, T5-small")
+    return table(rows, f"Recorded: {_name(cell)}, T5-small")
 
 
 def setups_table(cell: Cell) -> Html:
@@ -162,7 +160,7 @@ def setups_table(cell: Cell) -> Html:
         rows.append({"setup": setup, **scores, "gain": estimate(gain)})
     quoted = {method: PUBLISHED[cell][method] for method in methods}
     rows.append({"setup": "the paper", **quoted, "gain": f"{_published_bgca_gain(cell):+.1f}"})
-    return table(rows, f"Benchmark and paper: F1 on {_name(cell)}")
+    return table(rows, f"Recorded and quoted: F1 on {_name(cell)}")
 
 
 def gains_over(baseline: str, cell: Cell) -> Gains:

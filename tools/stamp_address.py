@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import tomllib
 from pathlib import Path
 
 import nbformat
@@ -18,11 +19,24 @@ def read_address(root: Path) -> str:
     return str(json.loads(quoted))
 
 
-def launch_line(address: str, notebook: str) -> str:
-    """Colab opens a notebook straight from GitHub. From anywhere else, it takes an upload."""
+def wheel_name(root: Path) -> str:
+    project = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))["project"]
+    return f"{project['name']}-{project['version']}-py3-none-any.whl"
+
+
+def launch_line(address: str, notebook: str, wheel: str) -> str:
+    """Colab opens a notebook straight from GitHub. From anywhere else, it takes an upload.
+
+    The built book offers the file of each ``path:`` link as a download.
+    """
+    steps = "[the steps](../book/reference/notebooks.md#colab)"
     if github := _GITHUB.fullmatch(address.removesuffix(".git")):
-        return f"[Open in Colab]({COLAB}/github/{github[1]}/blob/main/notebooks/{notebook})"
-    return f"[Open in Colab]({COLAB}/) and upload this notebook, `{notebook}`."
+        link = f"{COLAB}/github/{github[1]}/blob/main/notebooks/{notebook}"
+        return f"[Open in Colab]({link}), and see {steps}."
+    return (
+        f"[Open in Colab]({COLAB}/) and upload [this notebook](path:{notebook}). Then upload "
+        f"[the library's wheel](path:../dist/{wheel}) under *Files*, and run all cells: {steps}."
+    )
 
 
 def stamp(root: Path, address: str) -> None:
@@ -34,7 +48,7 @@ def stamp(root: Path, address: str) -> None:
         notebook = nbformat.read(path, as_version=4)
         lines = {
             r"^REPOSITORY = .*": f"REPOSITORY = {quoted}",
-            r"^\[Open in Colab\].*": launch_line(address, path.name),
+            r"^\[Open in Colab\].*": launch_line(address, path.name, wheel_name(root)),
         }
         for cell in notebook.cells:
             for pattern, line in lines.items():

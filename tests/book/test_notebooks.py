@@ -45,6 +45,7 @@ def tags(cell):
 @pytest.fixture
 def project(tmp_path):
     shutil.copy(ROOT / "_config.yml", tmp_path)
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
     shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
     return tmp_path
 
@@ -102,7 +103,7 @@ def test_without_library_or_address_the_first_cell_says_what_to_do(project):
     cell = code_cells(project / "notebooks" / NOTEBOOKS[0].name)[0].source
     python = project / "empty" / "bin" / "python"
     done = subprocess.run([python, "-I", "-c", cell], cwd=project, capture_output=True, text=True)
-    assert "Run `make wheel`" in done.stderr.splitlines()[-1]
+    assert "Download the wheel" in done.stderr.splitlines()[-1]
 
 
 def test_running_a_notebook_again_changes_nothing_and_a_warning_stops_it(tmp_path):
