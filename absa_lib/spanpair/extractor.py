@@ -85,10 +85,10 @@ class SpanPair:
     def _candidates(self, scores: Scores, rows: int) -> list[list[Candidate]]:
         """Each row's pairs and aspects that reach the threshold. They may overlap."""
         candidates: list[list[Candidate]] = [[] for _ in range(rows)]
-        if self.task.has_opinion:
-            aspects, opinions = scores.paired_aspects, scores.paired_opinions
-            aspect_spans, opinion_spans = aspects.spans.tolist(), opinions.spans.tolist()
-            for (row, a, o), probability, kind in self._likely(scores.pairs, scores.is_real_pair):
+        if pairs := scores.pairs:
+            aspect_spans = pairs.aspects.spans.tolist()
+            opinion_spans = pairs.opinions.spans.tolist()
+            for (row, a, o), probability, kind in self._likely(pairs.logits, pairs.is_real):
                 terms = Span(*aspect_spans[row][a]), Span(*opinion_spans[row][o])
                 candidates[row].append((probability, Mention(*terms, kind)))
         if self.task.opinion_is_optional or not self.task.has_opinion:

@@ -43,16 +43,22 @@ class Terms(NamedTuple):
         return Terms(*(part[rows, best] for part in self))
 
 
-class Scores(NamedTuple):
+class Pairs(NamedTuple):
+    """Each of a sentence's likeliest aspects with each of its likeliest opinions."""
+
     aspects: Terms
     opinions: Terms
-    paired_aspects: Terms
-    paired_opinions: Terms
-    pairs: Tensor  # logits (rows, paired aspects, paired opinions, classes)
+    logits: Tensor  # (rows, aspects, opinions, classes)
 
     @property
-    def is_real_pair(self) -> Tensor:
-        return self.paired_aspects.is_real[:, :, None] & self.paired_opinions.is_real[:, None]
+    def is_real(self) -> Tensor:
+        return self.aspects.is_real[:, :, None] & self.opinions.is_real[:, None]
+
+
+class Scores(NamedTuple):
+    aspects: Terms
+    opinions: Terms | None = None  # these two only if the task has opinions
+    pairs: Pairs | None = None
 
 
 class SpanClassifier(nn.Module):
@@ -83,7 +89,7 @@ class PairClassifier(nn.Module):
         self.distances = nn.Parameter(0.02 * torch.randn(2 * _MAX_DISTANCE + 1, WIDTH))
         self.classify = classifier(WIDTH, classes)
 
-    def forward(self, words: Tensor, aspects: Terms, opinions: Terms) -> Tensor:
+    def forward(self, words: Tensor, aspects: Terms, opinions: Terms) -> Pairs:
         # Aspects run along axis 1, and opinions along axis 2.
         aspect, aspect_factor = self.aspect(aspects.vectors)[:, :, None].chunk(2, dim=3)
         opinion, opinion_factor = self.opinion(opinions.vectors)[:, None].chunk(2, dim=3)
@@ -93,10 +99,8 @@ class PairClassifier(nn.Module):
         between = weights_of(start, end, words.shape[1]) @ self.between(words).float()[:, None]
         distance = (end - start + 1).clamp(0, _MAX_DISTANCE) * (opinion_start - aspect_start).sign()
         vectors = aspect + opinion + self.product(aspect_factor * opinion_factor) + between
-        logits: Tensor = self.classify(
-            functional.gelu(vectors + self.distances[distance + _MAX_DISTANCE])
-        )
-        return logits
+        vectors = functional.gelu(vectors + self.distances[distance + _MAX_DISTANCE])
+        return Pairs(aspects, opinions, self.classify(vectors))
 
 
 class Network(nn.Module):
@@ -104,13 +108,10 @@ class Network(nn.Module):
         super().__init__()
         classes = 1 + (len(SENTIMENTS) if task.has_sentiment else 1)
         self.encoder, self.task, self.dropout = encoder, task, nn.Dropout(_DROPOUT)
-        self.heads = nn.ModuleDict(
-            {
-                "aspects": SpanClassifier(encoder.width, classes),
-                "opinions": SpanClassifier(encoder.width, 2),
-                "pairs": PairClassifier(encoder.width, classes),
-            }
-        )
+        self.heads = nn.ModuleDict({"aspects": SpanClassifier(encoder.width, classes)})
+        if task.has_opinion:
+            self.heads["opinions"] = SpanClassifier(encoder.width, 2)
+            self.heads["pairs"] = PairClassifier(encoder.width, classes)
 
     def forward(self, batch: Sequence[Sentence]) -> Scores:
         """The terms of a sentence's mentions are always among those that are paired."""
@@ -131,22 +132,23 @@ class Network(nn.Module):
         is_aspect, is_opinion = marked(known_aspects), marked(known_opinions)  # (rows, spans)
         may_be_aspect = is_aspect if self.task.aspect_is_given else is_aspect | fits
         aspects = self.heads["aspects"](words, spans, may_be_aspect)
+        if not self.task.has_opinion:
+            return Scores(aspects)
         opinions = self.heads["opinions"](words, spans, is_opinion | fits)
-        paired_aspects, paired_opinions = aspects.best(is_aspect), opinions.best(is_opinion)
-        pairs = self.heads["pairs"](words, paired_aspects, paired_opinions)
-        return Scores(aspects, opinions, paired_aspects, paired_opinions, pairs)
+        pairs = self.heads["pairs"](words, aspects.best(is_aspect), opinions.best(is_opinion))
+        return Scores(aspects, opinions, pairs)
 
 
 def loss(scores: Scores, batch: Sequence[Sentence], task: Task) -> Tensor:
     """The cross-entropy of every span and every pair, summed over each sentence."""
     gold = [sentence.mentions for sentence in batch]
-    total = torch.zeros((), device=scores.pairs.device)
+    total = torch.zeros((), device=scores.aspects.logits.device)
     if not task.aspect_is_given:
         classes = [{m.aspect: class_of(m) for m in mentions} for mentions in gold]
         total += _span_loss(scores.aspects, classes)
-    if task.has_opinion:
+    if scores.opinions and scores.pairs:
         classes = [{m.opinion: 1 for m in mentions if m.opinion} for mentions in gold]
-        total += _span_loss(scores.opinions, classes) + _pair_loss(scores, gold)
+        total += _span_loss(scores.opinions, classes) + _pair_loss(scores.pairs, gold)
     return total / len(batch)
 
 
@@ -184,15 +186,14 @@ def _span_loss(terms: Terms, gold: Sequence[dict[Span, int]]) -> Tensor:
     return _summed_cross_entropy(terms.logits, classes, terms.is_real)
 
 
-def _pair_loss(scores: Scores, gold: Sequence[Sequence[Mention]]) -> Tensor:
-    aspects, opinions = scores.paired_aspects, scores.paired_opinions
+def _pair_loss(pairs: Pairs, gold: Sequence[Sequence[Mention]]) -> Tensor:
     classes = []
     for mentions, of_aspects, of_opinions in zip(
-        gold, aspects.spans.tolist(), opinions.spans.tolist(), strict=True
+        gold, pairs.aspects.spans.tolist(), pairs.opinions.spans.tolist(), strict=True
     ):
-        pairs = {(*m.aspect, *m.opinion): class_of(m) for m in mentions if m.opinion}
-        classes.append([[pairs.get((*a, *o), 0) for o in of_opinions] for a in of_aspects])
-    return _summed_cross_entropy(scores.pairs, classes, scores.is_real_pair)
+        known = {(*m.aspect, *m.opinion): class_of(m) for m in mentions if m.opinion}
+        classes.append([[known.get((*a, *o), 0) for o in of_opinions] for a in of_aspects])
+    return _summed_cross_entropy(pairs.logits, classes, pairs.is_real)
 
 
 def _summed_cross_entropy(logits: Tensor, classes: Sequence[object], is_real: Tensor) -> Tensor:
