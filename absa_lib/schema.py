@@ -189,7 +189,7 @@ class Corpus:
         Example:
             >>> import absa_lib
             >>> len(absa_lib.load("sample-gadgets").split("dev"))
-            50
+            100
         """
         if len(self.splits) == 1:
             return next(iter(self.splits.values()))
@@ -208,7 +208,7 @@ class Corpus:
         Example:
             >>> import absa_lib
             >>> absa_lib.load("sample-gadgets:dev", "ate").counts()["dev"]["sentences"]
-            50
+            100
         """
         return {
             split: {**self._count(rows), **self.left_out.get(split, {})}

@@ -17,7 +17,7 @@ def test_help_and_inspect_do_not_load_torch():
 
 def test_inspect_prints_one_key_for_one_split(absa):
     counts = json.loads(absa("inspect", "sample-gadgets:dev", "--json").out)
-    assert counts == {"dev": {"sentences": 50, "tuples": 53, "no_opinion": 15}}
+    assert counts == {"dev": {"sentences": 100, "tuples": 63, "no_opinion": 21}}
 
 
 def test_adapt_predict_and_evaluate(absa, tmp_path, toy_source, tiny_t5):

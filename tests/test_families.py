@@ -82,7 +82,7 @@ def test_the_commands_train_save_predict_and_evaluate_it(absa, toy_source, tmp_p
 
 
 def test_its_runs_are_recorded(tmp_path):
-    cell = Cell("ate", "sample-gadgets", "sample-restaurants")
+    cell = Cell("ate", "sample-gadgets", "sample-gadgets")  # it finds only known aspects
     Run(cell, "lexicon", choose_settings(TASKS["ate"], model="lexicon")).record(tmp_path)
     (record,) = read_records(tmp_path)
     assert rescore(record).correct == record["correct"] > 0

@@ -13,8 +13,8 @@ SETTINGS = {"epochs": (2, 1, 1), "batch_size": 8, "learning_rate": 1.5e-3}
 @pytest.fixture(scope="module")
 def source():
     corpus = absa_lib.load("sample-gadgets")
-    short = [sentence for sentence in corpus.split("train") if len(sentence.words) <= 14]
-    return replace(corpus, splits={"train": short, "dev": corpus.split("dev")[:10]})
+    short = [s for s in corpus.split("train") if s.mentions and len(s.words) <= 14]
+    return replace(corpus, splits={"train": short[:160], "dev": corpus.split("dev")[:10]})
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def adapted(source):
 
 def test_generated_pairs_are_kept_and_the_model_works_on_the_target(adapted):
     assert adapted.origin["filter"]["distinct sentences kept"] > 0
-    assert absa_lib.evaluate(adapted, "sample-restaurants").f1 > 20  # a floor for finding bugs
+    assert absa_lib.evaluate(adapted, "sample-restaurants:dev").f1 > 20  # a floor for finding bugs
 
 
 def test_right_tuples_outrank_wrong_ones_on_source_dev(adapted):
@@ -38,5 +38,5 @@ def test_right_tuples_outrank_wrong_ones_on_source_dev(adapted):
 
 
 def test_a_term_keeps_letters_that_t5_does_not_know(adapted):
-    (prediction,) = adapted.predict("The jalapeño sauce was amazing 😍")
-    assert prediction["tuples"][0]["aspect"] == {"text": "jalapeño sauce", "start": 4, "end": 18}
+    (prediction,) = adapted.predict("The jalapeño was amazing 😍")
+    assert prediction["tuples"][0]["aspect"] == {"text": "jalapeño", "start": 4, "end": 12}

@@ -81,7 +81,8 @@ def test_the_loss_holds_in_bf16(backbone):
 
 def test_packed_rows_are_nearly_full(backbone):
     corpus = absa_lib.load("sample-gadgets")
-    examples = [text_to_label_example(s, T5(backbone, corpus.task)) for s in corpus.split("train")]
+    sentences = corpus.split("train")[:256]
+    examples = [text_to_label_example(s, T5(backbone, corpus.task)) for s in sentences]
     real = computed = 0
     for start in range(0, 256, 16):
         rows = pack(examples[start : start + 16])

@@ -174,7 +174,7 @@ def test_a_command_is_shown_and_its_failure_stops_the_notebook(capsys):
     book.absa("inspect", "sample-gadgets:dev", task="ate", encoding=None)
     shown, counts = capsys.readouterr().out.splitlines()
     assert shown == "$ absa inspect sample-gadgets:dev --task ate"
-    assert "50 sentences" in counts
+    assert "100 sentences" in counts
     with pytest.raises(AbsaError):
         book.absa("inspect", "my file.txt")
     assert "absa: my file.txt is neither a file" in capsys.readouterr().out

@@ -150,4 +150,4 @@ def test_predictions_corrected_in_a_spreadsheet_go_by_their_words(predicted, nam
 
 def test_several_sources_pool_their_train_and_dev_splits_only():
     splits = absa_lib.load("sample-gadgets+sample-restaurants").splits
-    assert {split: len(rows) for split, rows in splits.items()} == {"train": 520, "dev": 100}
+    assert {split: len(rows) for split, rows in splits.items()} == {"train": 2000, "dev": 200}

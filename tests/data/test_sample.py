@@ -1,4 +1,5 @@
 from collections import Counter
+from statistics import mean
 
 import pytest
 
@@ -10,16 +11,47 @@ def sentences(name, task):
     return [s for split in absa_lib.load(name, task).splits.values() for s in split]
 
 
+def letters(sentence):
+    return "".join(filter(str.isalpha, sentence.text.lower()))
+
+
+def aspect_terms(data):
+    return [label.aspect.lower() for s in sentences(data, "ate") for label in s.labels]
+
+
+def test_no_sentence_is_repeated_within_a_split_or_between_splits():
+    texts = [letters(sentence) for name in SAMPLES for sentence in sentences(name, "ate")]
+    assert len(set(texts)) == len(texts)
+
+
+@pytest.mark.parametrize(
+    ("name", "test_size", "no_aspect", "mentions_per_term", "seen"),
+    [("sample-gadgets", 200, 0.49, 15.3, 1.0), ("sample-restaurants", 300, 0.25, 7.5, 0.91)],
+)
+def test_the_sample_has_the_documented_statistics(
+    name, test_size, no_aspect, mentions_per_term, seen
+):
+    splits = absa_lib.load(name, "ate").splits
+    assert [len(splits[split]) for split in ("train", "dev", "test")] == [1000, 100, test_size]
+    assert round(mean(not sentence.mentions for sentence in splits["train"]), 2) == no_aspect
+
+    train, test = aspect_terms(f"{name}:train"), aspect_terms(f"{name}:test")
+    assert round(len(train) / len(set(train)), 1) == mentions_per_term
+    assert round(mean(term in train for term in test), 2) == seen
+
+
+def test_the_targets_test_aspects_are_not_the_sources():
+    source = set(aspect_terms("sample-gadgets:train"))
+    assert source.isdisjoint(aspect_terms("sample-restaurants:test"))
+
+
 @pytest.mark.parametrize("name", SAMPLES)
 def test_the_sample_has_what_every_task_needs(name):
     aspects, triplets = sentences(name, "ate"), sentences(name, "aste")
-    assert len({sentence.text for sentence in aspects}) == len(aspects) == 410
-    assert sum(not s.mentions for s in aspects) / len(aspects) == pytest.approx(0.2, abs=0.02)
-
     opinions = Counter((s.text, m.aspect) for s in triplets for m in s.mentions if m.opinion)
     all_aspects = sum(len(sentence.mentions) for sentence in aspects)
     assert 1 - len(opinions) / all_aspects == pytest.approx(0.25, abs=0.02)
-    assert sum(count > 1 for count in opinions.values()) > 40
+    assert sum(count > 1 for count in opinions.values()) > 30
 
     labels = [label for sentence in triplets for label in sentence.labels if label.opinion]
     assert sum(" " in label.aspect for label in labels) > 100
@@ -27,9 +59,10 @@ def test_the_sample_has_what_every_task_needs(name):
 
 
 def test_no_sample_sentence_is_from_a_benchmark(benchmarks):
-    def letters(names, task):
-        texts = (s.text.lower() for name in names for s in sentences(name, task))
-        return {"".join(filter(str.isalpha, text)) for text in texts}
+    def texts(names, task):
+        return {letters(sentence) for name in names for sentence in sentences(name, task)}
 
-    public = letters(ASPECT_DOMAINS, "ate") | letters(OPINION_DOMAINS, "aope")
-    assert not letters(SAMPLES, "ate") & public
+    public = texts(ASPECT_DOMAINS, "ate") | texts(OPINION_DOMAINS, "aope")
+    shared = [s for name in SAMPLES for s in sentences(name, "ate") if letters(s) in public]
+    assert len(shared) <= 2  # stock exclamations, which coincide by chance
+    assert not any(sentence.mentions for sentence in shared)

@@ -11,7 +11,7 @@ from absa_lib.settings import choose_settings
 
 @pytest.fixture(scope="module")
 def records(tmp_path_factory):
-    results, source = tmp_path_factory.mktemp("results"), "sample-restaurants"
+    results, source = tmp_path_factory.mktemp("results"), "sample-restaurants:test"
     for space in SPACES:
         settings = choose_settings(TOWE, "quick", source, model="iog", epochs=2, train_space=space)
         Run(Cell("towe", source, source), "iog", settings).record(results)
@@ -46,7 +46,7 @@ def test_type_2_instances_add_false_positives_and_nothing_else(records):
         ("towe-4", ("type-1", "type-1"), ("entire", "type-1")),
     ],
 )
-def test_a_gain_is_a_percentage_of_the_score_before(records, table, before, after):
+def test_a_relative_gain_is_a_percentage_of_the_score_before(records, table, before, after):
     gain = table_gain(table, list(records.values()))
     assert gain.value == pytest.approx(100 * (records[after]["f1"] / records[before]["f1"] - 1))
     assert gain.low < gain.value < gain.high

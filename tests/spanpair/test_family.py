@@ -121,8 +121,9 @@ def test_the_command_adapts_and_keeps_the_source_only_model(
 )
 def test_its_runs_are_recorded(settings, tmp_path, table, task, methods):
     runs = select_runs(table, task=task, **settings | {"min_updates": 60})[: len(methods)]
+    cell = Cell(task, "sample-gadgets:dev", "sample-restaurants:dev")
     for run in runs:
-        replace(run, cell=Cell(task, "sample-gadgets", "sample-restaurants")).record(tmp_path)
+        replace(run, cell=cell).record(tmp_path)
     records = read_records(tmp_path)
     assert {record["method"] for record in records} == methods
     assert all(setup_of(record).endswith("min updates 60") for record in records)
