@@ -42,15 +42,15 @@ def load(
             with ``+``.
         task: ``ate``, ``uabsa``, ``aope``, ``aste`` or ``towe``. The default is ``aste``, or a
             simpler task if a file's labels allow only that.
-        encoding: Of a text file that is not UTF-8.
-        sheet: Of a workbook that has several with reviews.
+        encoding: The encoding of a text file that is not UTF-8.
+        sheet: The sheet to read, if several in a workbook have reviews.
 
     Returns:
         The labelled sentences, by split.
 
     Example:
         >>> load("sample-gadgets:dev").counts()
-        {'dev': {'sentences': 50, 'tuples': 53, 'no_opinion': 15}}
+        {'dev': {'sentences': 100, 'tuples': 63, 'no_opinion': 21}}
     """
     layout = Layout(encoding=encoding, sheet=sheet)
     return load_corpus(data, Task.named(task or DEFAULT_TASK), layout, or_simpler=not task)
@@ -59,7 +59,7 @@ def load(
 def train(
     source: StrPath | Corpus, *, task: str | None = None, profile: str = "quick", **overrides: Any
 ) -> Model:
-    """Train on a labelled source, with no adaptation: text-to-label, or for ``towe`` a tagger.
+    """Train a source-only model, or for ``towe`` a tagger, on a labelled source.
 
     Args:
         source: What :func:`load` takes or returns.
@@ -101,14 +101,14 @@ def adapt(
         task: As for :func:`load`.
         profile: The named settings to start from.
         sample: The most distinct sentences to take from a target that is not a name.
-        text_column: The target's column of text, unless it has a usual name, or several.
-        header: False for a table without one. Its columns are then named "1", "2" and so on.
-        encoding: Of those files, target or source, that are not UTF-8.
-        sheet: Of those workbooks, target or source, that have it.
+        text_column: The target's text column or columns. A usual name is found without it.
+        header: False for a table with no header. Its columns are then named "1", "2" and so on.
+        encoding: The encoding of any file, target or source, that is not UTF-8.
+        sheet: The sheet to read in any workbook, target or source, that has it.
         **overrides: Settings to change, such as ``epochs=(5, 5, 3)``.
 
     Returns:
-        The adapted model, with the source-only model as its ``unadapted``.
+        The adapted model. Its attribute ``unadapted`` holds the source-only model.
 
     Example::
 
@@ -149,12 +149,12 @@ def load_model(
     decoder: Decoder | None = None,
     vectors: StrPath | None = None,
 ) -> Model:
-    """Open a saved model, offline. Files that are damaged or belong to another are refused.
+    """Open a saved model, offline. Files that are damaged or from another model are refused.
 
     Args:
-        folder: What ``save``, or the ``--out`` of a command, wrote.
+        folder: The folder that ``save``, or a command's ``--out``, wrote.
         device: ``cpu``, ``cuda`` or ``mps``. The default is the best available.
-        decoder: For a T5, in place of the one that it was trained with.
+        decoder: For a T5, a decoder to use in place of the one that it was saved with.
         vectors: For a tagger that reads a GloVe file, where that file is now.
 
     Returns:
@@ -178,18 +178,18 @@ def evaluate(
     encoding: str | None = None,
     sheet: str | None = None,
 ) -> Evaluation:
-    """Score a model on labelled data, and an adapted one also beside its source-only model.
+    """Score a model on labelled data, and compare an adapted one with its source-only model.
 
     Args:
         model: A model, or its folder.
-        data: What :func:`load` takes or returns. A bare name means its test split. A file that
-            lacks opinions or sentiments scores the other elements.
-        test_space: ``type-1`` leaves out whatever has no opinion.
+        data: What :func:`load` takes or returns. A name with no split means its test split. If a
+            file lacks opinions or sentiments, only the other elements are scored.
+        test_space: ``type-1`` leaves out the aspects and sentences that have no opinion.
         encoding: As for :func:`load`.
         sheet: As for :func:`load`.
 
     Returns:
-        Precision, recall and F1, and what else applies to the task.
+        Precision, recall and F1, and any other results that apply to the task.
 
     Example::
 
@@ -228,10 +228,10 @@ def report(
         date: The kept column of dates, for trends.
         rating: The kept column of ratings.
         date_order: ``dmy``, ``mdy`` or ``ymd``, for dates such as 01/02/2024.
-        period: ``day``, ``week``, ``month``, ``quarter`` or ``year``. The default suits the data.
+        period: ``day``, ``week``, ``month``, ``quarter`` or ``year``. By default the dates decide.
         themes: A themes file, which says which aspects make up each theme.
-        encoder: The sentence encoder that groups the other aspects. None leaves them apart.
-        min_confidence: Leave out the mentions that are less sure than this.
+        encoder: The sentence encoder that groups aspects into themes, or None for no grouping.
+        min_confidence: Leave out the mentions whose confidence is below this.
         encoding: As for :func:`load`.
         sheet: As for :func:`load`.
 
@@ -272,7 +272,7 @@ def _model(
 def _target_sentences(
     target: StrPath | Corpus | Iterable[str], source: Corpus, layout: Layout, sample: int
 ) -> Sequence[Sentence]:
-    """A target that is the source is refused, since its score would pass for adaptation."""
+    """Refuse a target that is the source: an in-domain score would look like a transfer's."""
     if not isinstance(sample, Integral) or sample < 1:
         raise AbsaError("the sample must be a whole number of sentences, at least one")
     if is_name(target):

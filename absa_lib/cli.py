@@ -36,7 +36,7 @@ def build_parser() -> argparse.ArgumentParser:
     options: dict[str, dict[str, Any]] = {
         "--task": {
             "choices": ALL_TASKS,
-            "help": "default: aste, or as much as a file's labels allow",
+            "help": "default: aste, or a simpler task if a file's labels allow only that",
         },
         "--json": {"action": "store_true", "help": "print JSON"},
         "--out": {"type": Path, "metavar": "MODEL", "help": "default: a folder under runs/"},
@@ -50,9 +50,9 @@ def build_parser() -> argparse.ArgumentParser:
             "action": "store_false",
             "help": "the first row is a review, and the columns are named 1, 2 and so on",
         },
-        "--id-column": {"metavar": "C", "help": "the one that predict keeps; default: id"},
-        "--encoding": {"help": "of your file, such as cp1252 or utf-16; default: utf-8"},
-        "--sheet": {"help": "of an .xlsx file that has several with reviews"},
+        "--id-column": {"metavar": "C", "help": "the column of review ids; default: id"},
+        "--encoding": {"help": "your file's encoding, such as cp1252 or utf-16; default: utf-8"},
+        "--sheet": {"help": "the sheet to read, if several in an .xlsx file have reviews"},
         **{f"--{name.replace('_', '-')}": {**o} for name, o in command_line_options().items()},
     }
     options["--device"]["default"] = "auto"
@@ -84,13 +84,13 @@ def build_parser() -> argparse.ArgumentParser:
         type=int,
         default=DEFAULT_SAMPLE,
         metavar="N",
-        help="at most so many of a file's sentences; default: %(default)s",
+        help="adapt to at most N of a file's sentences; default: %(default)s",
     )
 
     add = command(commands.predict, *columns, *reading, "--device", "--decoder", "--vectors")
     add("model", help="the folder of a saved model")
     add("file", help=reviews)
-    add("--aspect-column", metavar="C", help="for a TOWE tagger; default: aspect")
+    add("--aspect-column", metavar="C", help="the aspects for a TOWE tagger; default: aspect")
     add(
         "--keep",
         type=column_names,
@@ -107,12 +107,17 @@ def build_parser() -> argparse.ArgumentParser:
 
     add = command(commands.report, *reading)
     add("predictions", help="a file that predict wrote, corrected or not")
-    add("--out", type=Path, metavar="F", help="a .html or .xlsx file; default: .html, beside them")
+    add(
+        "--out",
+        type=Path,
+        metavar="F",
+        help="a .html or .xlsx file; default: the predictions' path, with .html",
+    )
     add("--by", metavar="C", help="the kept column whose groups to compare")
     add("--date", metavar="C", help="the kept column of dates, for trends")
     add("--rating", metavar="C", help="the kept column of ratings")
     add("--date-order", metavar="ORDER", help="dmy, mdy or ymd, for dates such as 01/02/2024")
-    add("--period", help="day, week, month, quarter or year; default: to suit the data")
+    add("--period", help="day, week, month, quarter or year; default: chosen from the dates")
     add("--themes", metavar="F", help="a themes file: edit the one that a report writes")
     add(
         "--encoder",
@@ -120,7 +125,13 @@ def build_parser() -> argparse.ArgumentParser:
         default=api.DEFAULT_ENCODER,
         help="groups aspects into themes: a hub name, a folder or none; default: %(default)s",
     )
-    add("--min-confidence", type=float, default=0.0, metavar="P", help="leave out less sure tuples")
+    add(
+        "--min-confidence",
+        type=float,
+        default=0.0,
+        metavar="P",
+        help="leave out tuples whose confidence is below P",
+    )
 
     add = command(commands.reproduce, *settings)
     add("table", choices=[*BGCA_TABLES, *TOWE_TABLES])
@@ -130,14 +141,19 @@ def build_parser() -> argparse.ArgumentParser:
         "--method",
         type=lambda text: text.split(","),
         default=[],
-        help=f"in place of the table's own, any of {','.join(METHODS)},generated-N",
+        help=f"methods to run in place of the table's: {','.join(METHODS)},generated-N",
     )
-    add("--seeds", type=numbers, help="run once for each, as in 0,1,2")
+    add("--seeds", type=numbers, help="run once with each seed, as in 0,1,2")
     add("--results", type=Path, default=Path("results"), help="default: %(default)s")
-    add("--dry-run", action="store_true", help="list the stages, and what they will take")
-    add("--jobs", type=int, default=1, metavar="N", help="run so many stages side by side")
-    add("--again", action="store_true", help="also the runs that are recorded already")
-    add("--slurm", nargs="*", metavar="KEY=VALUE", help="submit them, with these sbatch options")
+    add("--dry-run", action="store_true", help="list the stages, with estimated times")
+    add("--jobs", type=int, default=1, metavar="N", help="run N stages at the same time")
+    add("--again", action="store_true", help="also repeat the runs that have a record")
+    add(
+        "--slurm",
+        nargs="*",
+        metavar="KEY=VALUE",
+        help="submit the runs to Slurm, with these sbatch options",
+    )
 
     add = command(commands.cache)
     add("--clear", action="store_true", help="delete the stored stages")

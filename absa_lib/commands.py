@@ -42,7 +42,7 @@ def inspect(args: Arguments) -> Iterator[str]:
 
 
 def train(args: Arguments) -> None:
-    """Train text-to-label, or a TOWE tagger, on a labelled source."""
+    """Train a source-only model, or a TOWE tagger, on a labelled source."""
     source = api.load(args.source, args.task, encoding=args.encoding, sheet=args.sheet)
     out = _model_folder(args, "train", args.source, source.task)
     api.train(source, **_settings(args)).save(out)
@@ -57,7 +57,7 @@ def adapt(args: Arguments) -> Iterator[str]:
     reading = {option: getattr(args, option) for option in options}
     model = api.adapt(args.target, source, **reading, **_settings(args))
     model.save(out)
-    log.info("Saved the model in %s, and the unadapted one in %s", out, out / UNADAPTED)
+    log.info("Saved the adapted model in %s, and the source-only model in %s", out, out / UNADAPTED)
     if is_name(args.target):
         test = api.load(f"{args.target.partition(':')[0]}:test", model.task.name)
         yield from _before_and_after(model, test)
@@ -143,8 +143,9 @@ def _before_and_after(model: Model, test: Corpus) -> Iterator[str]:
     yield f"{task.name} on {test.name}\n{compare(before, after, rows, task)}"
     for n in [n for n, row in enumerate(rows) if row.mentions][:_EXAMPLES]:
         yield f"\n{rows[n].text}"
-        for name, labels in ("gold", rows[n].labels), ("before", before[n]), ("after", after[n]):
-            yield f"  {name:<7} {show(linearize(labels, task))}"
+        shown = {"gold": rows[n].labels, "source-only": before[n], "adapted": after[n]}
+        for name, labels in shown.items():
+            yield f"  {name:<12} {show(linearize(labels, task))}"
 
 
 def _model_folder(args: Arguments, command: str, data: str, task: Task) -> Path:
@@ -159,11 +160,11 @@ def _model_folder(args: Arguments, command: str, data: str, task: Task) -> Path:
 def _name_columns_left_behind(path: Path, layout: Layout) -> None:
     if names := columns_left_behind(path, layout):
         listed = ", ".join(repr(name[:30]) for name in names[:40])
-        log.info("Columns left behind, which --keep would copy: %s", listed)
+        log.info("Columns not copied to the predictions (see --keep): %s", listed)
 
 
 def _job(args: Arguments, layout: Layout) -> str:
-    """A hash of all that decides a prediction."""
+    """A hash of everything that the predictions depend on."""
     folder = Path(args.model)
     files = [*sorted(folder.glob("*.json")), *sorted(folder.glob("*.safetensors"))]
     data = args.file if is_name(args.file) else sha256(Path(args.file))

@@ -26,8 +26,8 @@ class Evaluation(Score):
         false_triplets: For ASTE, the rows that should have no triplet and were given one.
         false_opinions: For TOWE, the Type II instances that were given an opinion.
         unadapted: For an adapted model, the evaluation of the source-only model.
-        gain: The change in F1 from adapting, with its 95% interval.
-        note: A caution, where the labels are corrected predictions.
+        gain: The adapted model's F1 minus the source-only model's, with its 95% interval.
+        note: A warning, if the labels are corrected predictions.
     """
 
     no_opinion: Score | None = None

@@ -48,6 +48,12 @@ def test_a_stage_that_transfers_share_is_counted_once_for_each_thread():
     assert "`quick`<br>4.0 core-hours" in render(RUNS)
 
 
+def test_runs_on_the_sample_are_left_out():
+    methods = "text-to-label", "bgca", "control", "generated-100"
+    on_sample = [run("sample-gadgets", "sample-restaurants", method, 99.0) for method in methods]
+    assert render([*RUNS, *on_sample]) == render(RUNS)
+
+
 def test_a_transfer_without_our_result_is_only_in_the_quoted_table():
     lines = [line for line in render(RUNS).splitlines() if "`laptop14` → `rest16`" in line]
     assert lines

@@ -13,7 +13,7 @@ from jinja2 import StrictUndefined, Template
 
 from absa_book import plots
 from absa_book.style import use_style
-from absa_lib.data.corpora import ENTIRE_SPACE_DOMAINS
+from absa_lib.data.corpora import ENTIRE_SPACE_DOMAINS, SAMPLES
 from absa_lib.experiments.records import (
     Record,
     cell_of,
@@ -100,6 +100,7 @@ class Transfers(NamedTuple):
 
 
 def render(records: Runs) -> str:
+    records = [record for record in records if record["source"] not in SAMPLES]  # not a benchmark
     runs = list(filter(has_own_decoder, records))
     setups = {task: by_coverage(task, runs) for task in TASKS}
     main = main_setups(runs)

@@ -48,14 +48,14 @@ SAMPLE_FOLDER = Path(__file__).with_name("sample")
 
 
 def is_name(data: object) -> bool:
-    """Names come first: a file called rest14 is reached as ./rest14."""
+    """A data set's name takes precedence over a file's: write ./rest14 for the file."""
     return isinstance(data, str) and "+" not in data and data.partition(":")[0] in NAMES
 
 
 def load_corpus(
     data: StrPath, task: Task, layout: Layout = Layout(), or_simpler: bool = False
 ) -> Corpus:
-    """With ``or_simpler``, a lone file is read for as much of the task as its labels allow."""
+    """With ``or_simpler``, a single file that lacks an element is read for a simpler task."""
     if is_name(data):
         files, layout = _named_files(str(data), task), Layout()
     elif isinstance(data, str) and "+" in data and not Path(data).is_file():
@@ -101,7 +101,7 @@ def with_aspect_column(layout: Layout, task: Task) -> Layout:
 
 
 def _pooled(name: str, corpora: Sequence[Corpus]) -> Corpus:
-    """A source of several. Their test splits stay out, since some are in another's train split."""
+    """Pool several sources, without their test splits: some are in another's train split."""
     parts = [train_and_dev(corpus, hold_out=False) for corpus in corpora]
     train, dev = (
         [row for part in of_split for row in part] for of_split in zip(*parts, strict=True)
@@ -117,7 +117,9 @@ def _warn_of_unused_tuples(corpus: Corpus) -> None:
     inside = sum(len(part.mentions) for row in rows for part in row.parts().values())
     if not corpus.task.aspect_is_given and (apart := sum(len(r.mentions) for r in rows) - inside):
         log.warning(
-            "%s: tuples across sentences, which are scored but not learnt: %d", corpus.name, apart
+            "%s: tuples across sentences, which are scored but not trained on: %d",
+            corpus.name,
+            apart,
         )
 
 

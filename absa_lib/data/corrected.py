@@ -69,7 +69,7 @@ def _read_lines(path: Path, layout: Layout) -> Iterator[_Line]:
     if text == table.columns.find("sentence") and None not in map(
         places.get, ("row", "confidence")
     ):
-        raise AbsaError(f"{path} has lost its column 'text', which holds the whole reviews")
+        raise AbsaError(f"{path} has no column 'text', which holds the whole reviews")
     names = enumerate(table.columns.names)
     kept = {unguard(name): at for at, name in names if name and at != text and not is_ours(name)}
     for number, cells in table.rows():
@@ -113,7 +113,7 @@ def _json_places(term: object, review: Sentence) -> list[Span]:
             if rest.get("text", text) != text:
                 raise ValueError(
                     f"characters {start} to {end} are {text!r}, not {rest['text']!r}; "
-                    "to go by the text, leave out 'start' and 'end'"
+                    "to find the term by its text, leave out 'start' and 'end'"
                 )
             if (places := _words_at(Span(start, end), review)) is None:
                 raise ValueError(f"{text!r}, at {start} to {end}, is not made of whole words")
@@ -124,7 +124,7 @@ def _json_places(term: object, review: Sentence) -> list[Span]:
 
 
 def _table_tuple(cells: dict[str, str], review: Sentence) -> Annotation:
-    """Nobody corrects offsets in a spreadsheet, so they only choose among a term's places."""
+    """Nobody corrects offsets in a spreadsheet, so they only choose among a term's occurrences."""
 
     def places(element: str) -> list[Span]:
         text, start = cells[element].strip(), cells[f"{element}_start"].strip()
@@ -164,7 +164,7 @@ def _places(term: str, review: Sentence) -> list[Span]:
 def _annotation(
     aspects: Sequence[Span], opinions: Sequence[Span], sentiment: object, confidence: object
 ) -> Annotation:
-    """Where a term has several places, the closest aspect and opinion are taken."""
+    """Where a term occurs several times, the closest aspect and opinion are taken."""
     rest = check_polarity(sentiment), _confidence(confidence)
     if not aspects:
         return Annotation(None, None, *rest)

@@ -1,4 +1,4 @@
-"""Telling a labelled file's format, and taking from it what a task can use."""
+"""Detecting a labelled file's format, and taking from it what a task can use."""
 
 import logging
 from collections import Counter
@@ -118,7 +118,7 @@ def _join_aspects(rows: Iterable[Annotated]) -> list[Annotated]:
 
 
 def _joined(rows: Sequence[Annotated]) -> Annotated:
-    """A few aspects are listed twice, once with an opinion and once without. The opinion wins."""
+    """A few aspects are listed twice, with and without an opinion. The one with it is kept."""
     by_place = {found[:2]: found for row in rows for found in row.annotations}
     with_opinion = {found.aspect for found in by_place.values() if found.opinion}
     kept = [a for a in by_place.values() if a.opinion or a.aspect not in with_opinion]

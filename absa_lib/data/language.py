@@ -1,4 +1,4 @@
-"""Keeping other languages from a model that knows only English, and would answer at random."""
+"""Detecting text that is not English, on which the models' predictions would be meaningless."""
 
 import re
 from functools import cache

@@ -30,7 +30,7 @@ def kind_of(path: Path) -> str:
 
 @contextmanager
 def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
-    """UTF-8 unless told, with or without a byte-order mark. Line ends stay as they are."""
+    """UTF-8 by default, with or without a byte-order mark. Line ends stay as they are."""
     opener: Callable[..., TextIO] = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         name = codecs.lookup(encoding or "utf-8").name
@@ -43,7 +43,7 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
     except UnicodeError:
         raise AbsaError(f"{path} is not {name} text: {ENCODING_ADVICE}") from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise AbsaError(f"{path} is not a whole gzip file ({error})") from None
+        raise AbsaError(f"{path} is not a complete gzip file ({error})") from None
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:

@@ -124,9 +124,9 @@ def check_output(path: Path) -> None:
 def save_predictions(
     predict_from: Callable[[int], Iterable[Prediction]], path: Path, job: str
 ) -> None:
-    """Rows gather in a partial file, which is deleted only once ``path`` has them all.
+    """Rows are written to a partial file, which is deleted only once ``path`` has them all.
 
-    ``job`` is a hash of the model and the input. Only the same job takes up a partial file.
+    ``job`` is a hash of the model and the input. Only the same job resumes a partial file.
     """
     check_output(path)
     partial = path.with_name(f"{path.name}.{job[:_JOB_DIGITS]}.partial")
@@ -138,7 +138,7 @@ def save_predictions(
                 f"another run is writing {path}: wait, or choose another --out"
             ) from None
         if done := _keep_whole_rows(partial):
-            log.info("Going on after the %d rows in %s", done, partial)
+            log.info("Resuming after the %d rows in %s", done, partial)
         try:
             with partial.open("a", encoding="utf-8", newline="", buffering=1) as file:
                 file.writelines(f"{as_json(prediction)}\n" for prediction in predict_from(done))
@@ -177,7 +177,7 @@ def unguard(cell: str) -> str:
 
 
 def _keep_whole_rows(partial: Path) -> int:
-    """Cut off a line that the kill tore, and count the rest."""
+    """Remove a last line that an interrupted run left incomplete, and count the rest."""
     rows = size = 0
     with partial.open("a+b") as file:
         file.seek(0)

@@ -36,7 +36,7 @@ def train_and_dev(source: Corpus, hold_out: bool) -> tuple[list[Sentence], list[
 
 
 def sentences_to_learn(rows: Iterable[Sentence], space: Space | None) -> list[Sentence]:
-    """Reviews as single sentences of spaced words, with shouting lower-cased as in extraction."""
+    """Reviews as single sentences of spaced words, with long runs of capitals in lower case."""
     parts = (part for row in rows for part in without_shouting(row).parts().values())
     sentences = [replace(join_words(s.words), mentions=s.mentions) for s in parts if s.offsets]
     return with_opinions_only(sentences) if space == "type-1" else sentences
@@ -69,7 +69,7 @@ def sample_sentences(texts: Iterable[str], size: int) -> list[Sentence]:
 
 
 def _sample_dev(sentences: Sequence[Sentence]) -> list[Sentence]:
-    """Whole sentences: one that has several rows, as in TOWE, takes them all along."""
+    """If a chosen sentence has several rows, as in TOWE, all of them are chosen."""
     rows: dict[tuple[str, ...], list[Sentence]] = {}
     for sentence in sentences:
         rows.setdefault(sentence.words, []).append(sentence)

@@ -129,7 +129,7 @@ class Table:
         self.columns = Columns(names, layout)
 
     def rows(self) -> Iterator[Row]:
-        """The rows below the header, at its width. Blank rows are no rows."""
+        """The rows below the header, at its width. Blank rows are skipped."""
         width, last = len(self.columns.names), last_header_line(self)
         for line, cells in dropwhile(lambda row: row[0] <= last, self._read()):
             filled = trimmed(cells)
@@ -175,7 +175,7 @@ def _by_separator(path: Path, layout: Layout) -> list[Table]:
 
 
 def _separators(path: Path, layout: Layout) -> str:
-    """Those to try. A .txt file is a table if it has tabs, as Excel's text has, or a header."""
+    """The separators to try. A .txt file is a table if it has tabs or a header."""
     if kind_of(path) != ".txt":
         return {".csv": ",;\t", ".tsv": "\t"}.get(kind_of(path), "")
     lines = filter(None, map(str.strip, read_lines(path, layout.encoding)))
@@ -216,7 +216,7 @@ def _is_workbook(path: Path) -> bool:
 
 
 def find_header(top: Sequence[Row], layout: Layout) -> Row:
-    """The row that names both a text and an id, or else the first that is no title."""
+    """The row that names both a text and an id, or else the first that is not a title."""
     rows = [(line, trimmed(cells)) for line, cells in top]
     filled = [row for row in rows if row[1]]
     named = [row for row in filled if Columns(row[1], layout).could_be_text()]

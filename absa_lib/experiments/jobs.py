@@ -50,7 +50,7 @@ class Job:
         return f"{self.name} for {self.run}"
 
     def checkpoint(self) -> Any:
-        """Has submitit requeue a job that is timed out or pre-empted. Its stage then resumes."""
+        """Make submitit requeue a job that is timed out or pre-empted. Its stage then resumes."""
         from submitit.helpers import DelayedSubmission
 
         return DelayedSubmission(self)
@@ -74,7 +74,7 @@ def list_jobs(
 
 
 def run_side_by_side(runs: Sequence[Run], results: Path, workers: int) -> list[Run]:
-    """Share torch's threads among so many processes. Return the runs that failed."""
+    """Share torch's threads among ``workers`` processes. Return the runs that failed."""
     import torch
 
     waiting, done = list_jobs(runs, results), set[Job]()

@@ -1,4 +1,4 @@
-"""Run records: a JSON file that says how a score came about, and lets anyone recompute it."""
+"""Run records: a JSON file with a score, how it was obtained, and enough to recompute it."""
 
 import json
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -112,12 +112,12 @@ def benchmark(name: str, task: str) -> Corpus:
 
 
 def transfer_gain(before: Sequence[Record], after: Sequence[Record]) -> Estimate | None:
-    """In points, of one method over another on one transfer, over the seeds that both have."""
+    """The gain in F1 points of one method over another, for the seeds that both have."""
     return _paired_by_seed(_counts_by_seed(before), _counts_by_seed(after), relative=False)
 
 
 def table_gain(table: str, records: Sequence[Record]) -> Estimate | None:
-    """In per cent, for one tagger on one data set, over the seeds that both sides have."""
+    """The relative gain in % for one tagger on one data set, for the seeds that both sides have."""
 
     def counts(spaces: Spaces) -> dict[int, list[Score]]:
         # A run's record of the entire space holds its Type I predictions too.
@@ -189,5 +189,5 @@ def _paired_by_seed(
 
 
 def _briefly(value: object) -> str:
-    """A file or folder goes by its last name."""
+    """A path is shortened to its last part."""
     return ",".join(map(str, value)) if isinstance(value, list | tuple) else Path(str(value)).name

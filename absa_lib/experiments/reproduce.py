@@ -56,7 +56,7 @@ def dry_run(runs: Sequence[Run]) -> Iterator[str]:
 def run_and_summarise(
     table: str, runs: Sequence[Run], missing: Sequence[Run], results: Path, jobs: int
 ) -> Iterator[str]:
-    """Do the missing runs, and then give the figures of all. A failure stops no other run."""
+    """Do the missing runs, and then summarise all the runs. A failure stops no other run."""
     failed = (
         run_side_by_side(missing, results, jobs) if jobs > 1 else _run_in_turn(missing, results)
     )
@@ -109,7 +109,7 @@ def _transfers(records: Sequence[Record]) -> Iterator[str]:
 
 def _ablation(records: Sequence[Record]) -> Iterator[str]:
     published = PUBLISHED_ABLATIONS.get(records[0]["method"], {}).get(records[0]["task"])
-    paper = f"; over all of them the paper has {published:.2f}" if published else ""
+    paper = f"; the paper's mean over all transfers is {published:.2f}" if published else ""
     yield f"  F1 {mean(record['f1'] for record in records):.1f}{paper}"
 
 
@@ -117,14 +117,16 @@ def _accuracies(records: Sequence[Record]) -> Iterator[str]:
     published = PUBLISHED_ACCURACY[records[0]["task"]].get(records[0]["method"], {})
     for group in records[0]["groups"]:
         ours = mean(Share(*record["groups"][group]).percent for record in records)
-        paper = f"; over all of them the paper has {published[group]:.2f}" if published else ""
-        yield f"  sentences with {group}, wholly right: {ours:.1f}%{paper}"
+        paper = (
+            f"; the paper's mean over all transfers is {published[group]:.2f}" if published else ""
+        )
+        yield f"  accuracy on sentences with {group}: {ours:.1f}%{paper}"
 
 
 def _towe(table: str, records: Sequence[Record]) -> Iterator[str]:
     for (model, source), runs in grouped(records, lambda r: (r["method"], r["source"])).items():
         claimed = published_gain(table, model, source)
-        paper = f": the paper has a gain of {claimed:+.1f}%" if claimed else ""
+        paper = f": the paper has a relative gain of {claimed:+.1f}%" if claimed else ""
         yield f"{model} on {source}{paper}"
         for spaces in TOWE_TABLES[table][:2]:
             if scores := [r["f1"] for r in runs if spaces_of(r) == spaces]:
@@ -132,4 +134,4 @@ def _towe(table: str, records: Sequence[Record]) -> Iterator[str]:
                 paper = f"; the paper has {published:.2f}" if published else ""
                 yield f"  {spaces}: F1 {with_spread(scores)}{paper}"
         if gain := table_gain(table, runs):
-            yield f"  gain in %, with its 95% interval: {gain}"
+            yield f"  relative gain in %, with its 95% interval: {gain}"

@@ -73,7 +73,7 @@ class Run:
             )
 
     def _headings(self) -> Iterator[Record]:
-        """What each of its records is of: one for each decoder, or for TOWE each test space."""
+        """The keys that identify each record: one for each decoder, or for TOWE each test space."""
         settings, is_towe = self.settings, self.cell.task == TOWE.name
         has_spaces = is_towe or self.cell.source.endswith("-e")
         decoders = settings.recorded_decoders(self.method) or [""]

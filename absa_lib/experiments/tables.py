@@ -96,7 +96,7 @@ class Spaces(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """The gain of ``after`` over ``before`` is a percentage of ``before``."""
+    """Two scores. The relative gain is their difference, as a percentage of ``before``."""
 
     before: Spaces
     after: Spaces
@@ -116,7 +116,7 @@ TOWE_TABLES = {
 
 
 def published_f1(model: str, source: str, spaces: Spaces) -> float | None:
-    """The mean of five runs."""
+    """The paper's F1, which is the mean of five runs."""
     rows = _read_rows("towe_published.csv")
     return next((float(f1) for *cell, _, _, f1 in rows if cell == [model, source, *spaces]), None)
 

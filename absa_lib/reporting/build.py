@@ -156,8 +156,8 @@ def _themes(
             if options.encoder:
                 return find_themes(counts, chosen, str(options.encoder))
         except AbsaError as error:
-            log.warning("The sentence encoder is not at hand: %s", error)
-            notes.append("The sentence encoder is not at hand, so it has grouped no aspects.")
+            log.warning("The sentence encoder could not be loaded: %s", error)
+            notes.append("The sentence encoder could not be loaded, so it has grouped no aspects.")
     return {aspect: chosen.get(aspect, aspect) for aspect in counts}
 
 

@@ -66,7 +66,7 @@ def read_dates(cells: Iterable[str], order: str | None = None) -> dict[str, date
     best = min(readings.values(), key=lambda days: days.count(None))
     if None in best:
         raise AbsaError(
-            f"the date {cells[best.index(None)][:60]!r} is no date, or is not written in the "
+            f"the date {cells[best.index(None)][:60]!r} is not a date, or is not written in the "
             "order of the others: write it as 2024-12-31, or empty that cell"
         )
     possible = {o: days for o, days in readings.items() if None not in days}

@@ -24,7 +24,7 @@ def change(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
 
 
 def mean_difference(some: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
-    """The mean of some of the values less that of the rest, with Student's t interval.
+    """The mean of some of the values minus that of the rest, with Student's t interval.
 
     Each row of ``some`` has the ``count`` and ``sum`` of one subset of the values.
     """

@@ -148,7 +148,7 @@ function ratingsFigure({ kind, top, reviews }) {
     finding: first ? `Of these themes, the largest clear difference is for “${first.name}”: ${first.mean.toFixed(1)} with ${ONE[kind]}, and ${first.restMean.toFixed(1)} without.`
       + (first.isThin ? ` It rests on only ${counted(Math.min(first.count, first.rest), "review")}.` : "")
       : "No difference is clear.",
-    note: `The mean “${data.columns.rating}” of reviews with ${ONE[kind]} on the theme, less that of the others, and its 95% interval. `
+    note: `The mean “${data.columns.rating}” of reviews with ${ONE[kind]} on the theme, minus that of the others, and its 95% interval. `
       + `This is an association: it does not say how far a fix would move the rating. A hollow point rests on fewer than ${data.thin} reviews.`,
     draw: (width) => ratingChart(rows, kind, width),
   };

@@ -1,4 +1,4 @@
-"""The report's tables. A share is always of reviews: each counts once, however much it says."""
+"""The report's tables. A share is a proportion of the reviews, in which each counts once."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -62,7 +62,7 @@ class Summary:
 
     @cached_property
     def changes(self) -> pd.DataFrame:
-        """For each main theme and kind, the share in the later half less that in the earlier."""
+        """For each main theme and kind, the share in the later half minus that in the earlier."""
         periods = self._column("period", "date").dropna()
         labels, split = list(periods.cat.categories), self.earlier_periods
         is_later = periods.cat.codes >= split
@@ -79,7 +79,7 @@ class Summary:
 
     @cached_property
     def ratings(self) -> pd.DataFrame:
-        """For each theme and kind, the mean rating of the reviews that have it less the others'."""
+        """For each theme and kind, the mean rating of the reviews with it minus the others'."""
         ratings = self._column("rating", "rating")
         rated = self._with_any_theme.join(ratings, on="review").dropna(subset="rating")
         tables = {}

@@ -18,13 +18,16 @@ _SHEETS = {  # the column that each needs, and what it holds
     "Themes": (None, "The reviews that complain of, praise or mention each theme."),
     "Groups": ("group", f"The same in each group, for the top {TOP_THEMES} themes of each kind."),
     "Trend": ("date", "The same in each period."),
-    "Changes": ("date", "The share in the later half of the reviews, less that in the earlier."),
-    "Ratings": ("rating", "The mean rating with it, less that without: an association, no cause."),
+    "Changes": ("date", "The share in the later half of the reviews, minus that in the earlier."),
+    "Ratings": (
+        "rating",
+        "The mean rating with the theme, minus that without. It does not show a cause.",
+    ),
     "Aspects": (None, "The aspects that make up each theme."),
-    "Quotes": (None, f"The surest mentions, up to {_QUOTES} for each theme and sentiment."),
+    "Quotes": (None, f"The most confident mentions, up to {_QUOTES} for each theme and sentiment."),
 }
 _ABOUT = (
-    "A share is of reviews, and low and high are the ends of a 95% interval.",
+    "A share is a proportion of the reviews, and low and high are the ends of a 95% interval.",
     f"Thin marks a row that rests on fewer than {THIN} reviews.",
     "A model found these mentions. It misses some and misreads others: read the quotes.",
 )

@@ -53,7 +53,7 @@ def test_parquet_gives_the_same(tmp_path):
 
 def test_a_gzip_file_that_was_cut_short_says_so(tmp_path):
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(b"text\nHot tea\n")[:-6])
-    with pytest.raises(AbsaError, match="not a whole gzip file"):
+    with pytest.raises(AbsaError, match="not a complete gzip file"):
         list(read_reviews(tmp_path / "a.csv.gz"))
 
 
@@ -187,7 +187,7 @@ def test_older_predictions_that_took_markup_for_words_still_read(tmp_path):
     [
         ("text,aspect,confidence\nHot tea,tea,NaN", "line 2: the confidence 'NaN' is not a number"),
         ("text,aspect,confidence\nHot tea,tea,n/a", "line 2: the confidence 'n/a' is not a number"),
-        ("row,aspect,confidence,sentence\n0,tea,0.5,Hot tea", "lost its column 'text'"),
+        ("row,aspect,confidence,sentence\n0,tea,0.5,Hot tea", "has no column 'text'"),
     ],
 )
 def test_predictions_that_were_damaged_in_a_spreadsheet_are_refused(tmp_path, content, message):

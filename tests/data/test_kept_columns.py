@@ -47,7 +47,7 @@ def test_kept_columns_notes_and_tuples_read_back(predict, tmp_path, name):
     aspects = [[row.sentence.term(a.aspect) for a in row.annotations] for row in rows]
     assert aspects == [["food", "price"], [], ["screen"]]
     assert "not English, each with a note: 1" in printed.err
-    assert "left behind" not in printed.err
+    assert "Columns not copied" not in printed.err
 
 
 def test_each_tuple_says_which_column_it_is_from(predict):
@@ -61,7 +61,7 @@ def test_each_tuple_says_which_column_it_is_from(predict):
 
 
 def test_columns_that_are_left_behind_or_unknown_are_named(predict):
-    assert "copy: 'Title', 'Shop, town', 'Sentiment', 'comment'\n" in predict().err
+    assert "(see --keep): 'Title', 'Shop, town', 'Sentiment', 'comment'\n" in predict().err
     assert "no column is named 'day'" in predict("--keep=day", status=2).err
 
 

@@ -84,6 +84,6 @@ def test_a_killed_run_loses_and_repeats_no_row(absa, toy_model, tmp_path):
             time.sleep(0.01)
         run.kill()
     assert not out.exists()
-    assert "Going on after" in absa(*command).err
+    assert "Resuming after the" in absa(*command).err
     written = map(json.loads, out.read_text().splitlines())
     assert [(p["row"], p["id"]) for p in written] == [(n, str(n)) for n in range(rows)]

@@ -68,7 +68,7 @@ def test_a_rerun_does_only_what_is_missing_and_a_dry_run_says_what_that_is(repro
     assert re.search(r"train_text_to_label-\w+ +cached", listed)
     assert "1 stages cached and 5 to run" in listed
 
-    assert "sentences with one aspect, wholly right" in reproduce().out
+    assert "accuracy on sentences with one aspect" in reproduce().out
     assert first == {path: path.stat().st_mtime_ns for path in first}
     records = read_records(tmp_path)
     assert [(record["method"], record["decoder"]) for record in records] == [
@@ -76,8 +76,8 @@ def test_a_rerun_does_only_what_is_missing_and_a_dry_run_says_what_that_is(repro
         *(("text-to-label", decoder) for decoder in ("free", "paper", "span")),
     ]
     assert all(rescore(record).as_dict().items() <= record.items() for record in records)
-    assert records[0]["filter"]["pairs"] == 50
-    assert records[0]["updates"] > records[1]["updates"] == 2 * 3
+    assert records[0]["filter"]["pairs"] == 100
+    assert records[0]["updates"] > records[1]["updates"] == 2 * 6
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

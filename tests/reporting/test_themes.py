@@ -46,8 +46,8 @@ def test_without_the_encoder_the_report_says_so_and_goes_by_aspect(complaints, t
     out = tmp_path / "report.html"
     summary = absa_lib.report(complaints("seats", "chairs"), out, encoder=tmp_path)
     assert theme_of(summary) == {"seats": "seats", "chairs": "chairs"}
-    assert "encoder is not at hand" in caplog.text
-    assert "encoder is not at hand" in out.read_text("utf-8")
+    assert "encoder could not be loaded" in caplog.text
+    assert "encoder could not be loaded" in out.read_text("utf-8")
 
 
 def test_the_file_renames_merges_and_ignores_in_any_spelling(complaints, tmp_path):
