@@ -58,7 +58,7 @@ class Evaluation(Score):
         if self.false_opinions and self.false_opinions.whole:
             lines.append(f"  Type II instances that were given an opinion: {self.false_opinions}")
         if self.unadapted:
-            lines = ["adapted:   " + "\n".join(lines), f"unadapted: {self.unadapted}"]
+            lines = ["adapted:     " + "\n".join(lines), f"source-only: {self.unadapted}"]
         if self.gain:
             lines.append(f"gain in F1, with its 95% interval: {self.gain}. {_verdict(self.gain)}")
         if self.note:
