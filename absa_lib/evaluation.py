@@ -26,8 +26,8 @@ class Evaluation(Score):
         false_triplets: For ASTE, the rows that should have no triplet and were given one.
         false_opinions: For TOWE, the Type II instances that were given an opinion.
         unadapted: For an adapted model, the evaluation of the source-only model.
-        gain: The change in F1 from adapting, with its 95% interval.
-        note: A caution, where the labels are corrected predictions.
+        gain: The adapted model's F1 minus the source-only model's, with its 95% interval.
+        note: A warning, if the labels are corrected predictions.
     """
 
     no_opinion: Score | None = None
@@ -58,7 +58,7 @@ class Evaluation(Score):
         if self.false_opinions and self.false_opinions.whole:
             lines.append(f"  Type II instances that were given an opinion: {self.false_opinions}")
         if self.unadapted:
-            lines = ["adapted:   " + "\n".join(lines), f"unadapted: {self.unadapted}"]
+            lines = ["adapted:     " + "\n".join(lines), f"source-only: {self.unadapted}"]
         if self.gain:
             lines.append(f"gain in F1, with its 95% interval: {self.gain}. {_verdict(self.gain)}")
         if self.note:
