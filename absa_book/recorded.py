@@ -106,17 +106,19 @@ def entire_space_runs(source: str, target: str) -> dict[str, dict[str, Any]]:
     }
 
 
-def entire_space_table(results: Mapping[str, Mapping[str, Any]], caption: str) -> Html:
-    """A row for each recorded run, or each ``Evaluation.as_dict()``."""
-    rows = (
-        {"trained on": name}
-        | {column: result[key] for column, key in _COLUMNS.items()}
-        | {
-            f"% false, {kind}": Share(*counts).percent
-            for kind, counts in result.get("false_triplets", {}).items()
-        }
-        for name, result in results.items()
-    )
+def entire_space_table(
+    results: Mapping[str, Mapping[str, Any]], caption: str, key_column: str = "trained on"
+) -> Html:
+    """A row for each recorded run, or each ``Evaluation.as_dict()``.
+
+    The two kinds of sentence without a triplet share a column, so that the table fits a phone.
+    """
+    rows = []
+    for name, result in results.items():
+        shares = result["false_triplets"].values()
+        false = Share(sum(part for part, _ in shares), sum(whole for _, whole in shares))
+        scores = {column: result[key] for column, key in _COLUMNS.items()}
+        rows.append({key_column: name, **scores, "% false": false.percent})
     return table(rows, caption)
 
 
