@@ -3,7 +3,7 @@
 from textwrap import fill
 
 from absa_book.diagram import FONT_SIZE, Arrow, Box, draw
-from absa_book.style import BLUE, GREY, SOURCE_COLOUR, TARGET_COLOUR
+from absa_book.style import BLUE, GREY, INK, SOURCE_COLOUR, TARGET_COLOUR
 
 
 def pipeline(*current: str) -> None:
@@ -27,12 +27,16 @@ def pipeline(*current: str) -> None:
         Arrow("pseudo-labels", "generation"),
         Arrow("generation", "filter"),
         Arrow("text-to-label", "pseudo-labels", "predicts", (2.5, 1.16)),
-        Arrow("label-to-text", "generation", "generates", (2.55, 2.26)),
-        Arrow("text-to-label", "filter", "checks", (2.5, 1.85), bend=0.0),
-        Arrow("filter", "final training", "data", (2.5, 3.66)),
+        Arrow("label-to-text", "generation", "generates", (2.58, 2.26)),
+        Arrow("filter", "final training", "data", (2.5, 3.64)),
     ]
     marked = {name: boxes[name]._replace(is_marked=True) for name in current}
-    draw(boxes | marked, arrows, 3.85)
+    axes = draw(boxes | marked, arrows, 3.85)
+    # The source-only model also checks the pairs. Its arrow runs between the two columns.
+    axes.plot([2.03, 2.15, 2.15], [1.48, 1.48, 3.33], color=INK, linewidth=1)
+    head = {"arrowstyle": "-|>", "color": INK, "shrinkA": 0}
+    axes.annotate("", (2.97, 3.33), (2.15, 3.33), arrowprops=head)
+    axes.text(2.55, 3.19, "checks", ha="center", va="center", size=FONT_SIZE - 1)
 
 
 def t5() -> None:
@@ -52,7 +56,7 @@ def t5() -> None:
             height=1.0,
         ),
         "softmax": Box(right, 3.45, "Linear layer\nand softmax", BLUE),
-        "token": Box(left, 3.45, "A probability for each\nnext token: fan, 0.9", GREY),
+        "token": Box(left, 3.45, "A probability for each\npossible next token", GREY),
     }
     arrows = [
         Arrow("sentence", "embed sentence"),
@@ -84,11 +88,11 @@ def grammar() -> None:
         Arrow("start", "tag", "opening tag"),
         Arrow("tag", "aspect", "any word"),
         Arrow("aspect", "opinion tag", "<opinion>", (2.03, 2.75)),
-        Arrow("opinion tag", "opinion", "any word", (2.05, 3.6)),
+        Arrow("opinion tag", "opinion", "any word"),
         Arrow("aspect", "end", "</s>", (3.75, 2.52)),
         Arrow("opinion", "end", "</s>", (3.8, 3.68)),
-        Arrow("aspect", "tag", "opening\ntag", (1.6, 1.6), bend=-0.9),
-        Arrow("opinion", "tag", "opening\ntag", (0.42, 2.6), bend=-1.15),
+        Arrow("aspect", "tag", "opening\ntag", (1.7, 1.62), bend=-0.9),
+        Arrow("opinion", "tag", "opening\ntag", (0.95, 2.6), bend=-1.4),
     ]
     axes = draw(boxes, arrows, 4.35)
     for state in "aspect", "opinion":  # each may also lead to itself

@@ -63,6 +63,4 @@ def test_no_sample_sentence_is_from_a_benchmark(benchmarks):
         return {letters(sentence) for name in names for sentence in sentences(name, task)}
 
     public = texts(ASPECT_DOMAINS, "ate") | texts(OPINION_DOMAINS, "aope")
-    shared = [s for name in SAMPLES for s in sentences(name, "ate") if letters(s) in public]
-    assert len(shared) <= 2  # stock exclamations, which coincide by chance
-    assert not any(sentence.mentions for sentence in shared)
+    assert not texts(SAMPLES, "ate") & public
