@@ -1,6 +1,6 @@
 """What only the book's chapters need: ``import absa_book as book``."""
 
-from absa_book import bgca_diagrams, breakdowns, plots, recorded, towe_plots
+from absa_book import bgca_diagrams, breakdowns, plots, recorded, towe_diagrams, towe_plots
 from absa_book.chapters import (
     absa,
     load_as_in_paper,
@@ -45,6 +45,7 @@ __all__ = [
     "settings_for",
     "source_of",
     "table",
+    "towe_diagrams",
     "towe_plots",
     "train_label_to_text",
     "train_text_to_label",

@@ -15,6 +15,7 @@ from typing import Any
 
 from absa_book import plots
 from absa_book.markup import Html, Markdown, table
+from absa_book.towe_plots import SPACE_NAMES, Point
 from absa_lib.data.corpora import ENTIRE_SPACE_DOMAINS
 from absa_lib.engine.files import read_json
 from absa_lib.experiments.records import with_spread
@@ -219,44 +220,93 @@ def mean_of(key: str, model: str, source: str, spaces: Spaces) -> float:
 def taggers_beside_the_paper(models: Sequence[str], sources: Sequence[str]) -> Html:
     """A row for each trained tagger: our F1 in each test space, with the paper's in brackets."""
     rows = []
-    for model, source, train in ((m, s, t) for m in models for s in sources for t in SPACES):
+    for name, (model, source) in _recorded_taggers(models, sources).items():
+        for train in SPACES:
+            seeds = len(tagger_runs(model, source, Spaces(train, "entire")))
+            unbroken = f'<span style="white-space:nowrap">{name}</span>'
+            key = _named(unbroken, f"{seeds} seed{'s' * (seeds > 1)}")
+            row = {"model" if len(models) > 1 else "data set": key, "trained on": _SHORT[train]}
+            for spaces in (Spaces(train, test) for test in SPACES):
+                ours = mean_of("f1", model, source, spaces)
+                paper = published_f1(model, source, spaces)
+                both = f"{ours:.1f} ({paper:.1f})" if paper else f"{ours:.1f}"
+                row[f"{_SHORT[spaces.test]} test"] = both
+            rows.append(row)
+    fixed = f"on {sources[0]}" if len(models) > 1 else f"of {models[0].upper()}"
+    return table(rows, f"Recorded (and Quoted, in brackets): F1 {fixed}")
+
+
+def false_opinion_rates(
+    models: Sequence[str], sources: Sequence[str]
+) -> dict[str, dict[str, float]]:
+    """For each train space, the percentage of Type II instances that were given an opinion."""
+
+    def rate(model: str, source: str, train: Space) -> float:
         runs = tagger_runs(model, source, Spaces(train, "entire"))
-        row: dict[str, object] = {"model": model} if len(models) > 1 else {"data": source}
-        row |= {"trained on": _SHORT[train], "seeds": len(runs)}
-        for spaces in (Spaces(train, test) for test in SPACES):
-            ours, paper = mean_of("f1", model, source, spaces), published_f1(model, source, spaces)
-            row[f"{_SHORT[spaces.test]} F1"] = f"{ours:.1f}" + (f" ({paper:.1f})" if paper else "")
-        row["false opinions, %"] = mean(Share(*run["false_opinions"]).percent for run in runs)
-        rows.append(row)
-    fixed = sources[0] if len(models) > 1 else models[0]
-    return table(rows, f"Recorded, {fixed}: F1 in each test space, with the paper's in brackets")
+        return mean(Share(*run["false_opinions"]).percent for run in runs)
+
+    taggers = _recorded_taggers(models, sources)
+    return {
+        f"trained on {SPACE_NAMES[train]}": {name: rate(*taggers[name], train) for name in taggers}
+        for train in SPACES
+    }
 
 
-def tagger_gains(table: str, models: Sequence[str]) -> list[dict[str, Any]]:
-    cells = ((model, source) for model in models for source in ENTIRE_SPACE_DOMAINS)
-    where = {**QUICK, "table": table}
-    return [gain for m, s in cells for gain in find_gains(**where, method=m, source=s)]
+def precision_and_recall(
+    models: Sequence[str], sources: Sequence[str]
+) -> dict[str, tuple[Point, Point]]:
+    """On the entire space: after training on Type I, and after training on the entire space."""
+
+    def point(model: str, source: str, train: Space) -> Point:
+        where = model, source, Spaces(train, "entire")
+        return mean_of("precision", *where), mean_of("recall", *where)
+
+    return {
+        name: (point(*tagger, "type-1"), point(*tagger, "entire"))
+        for name, tagger in _recorded_taggers(models, sources).items()
+    }
+
+
+def tagger_gains(table: str, models: Sequence[str] = TAGGERS) -> dict[str, dict[str, Any]]:
+    """The recorded relative gains, by model and data set."""
+    return {
+        f"{model.upper()}, {source}": gain
+        for model in models
+        for source in ENTIRE_SPACE_DOMAINS
+        for gain in find_gains(**QUICK, table=table, method=model, source=source)
+    }
 
 
 def plot_gains(table: str, title: str, models: Sequence[str] = TAGGERS) -> None:
-    gains = {"{method}, {source}".format(**g): g for g in tagger_gains(table, models)}
+    gains = tagger_gains(table, models)
     ours = {row: estimate(g) for row, g in gains.items()}
     published = {row: published_gain(table, g["method"], g["source"]) for row, g in gains.items()}
     paper = {row: (gain,) for row, gain in published.items() if gain is not None}
     plots.intervals(
-        {"ours, with its 95% interval": ours, "the paper": paper}, title, "gain in F1 (%)"
+        {"Recorded, with its 95% interval": ours, "Quoted": paper}, title, "relative gain (% of F1)"
     )
 
 
 def verdict(table: str, models: Sequence[str] = TAGGERS) -> Markdown:
-    """How many of the table's recorded gains go the paper's way, and how surely."""
-    gains = tagger_gains(table, models)
-    positive, surely, against = (
+    """Count the table's recorded relative gains by their sign, and by their interval's."""
+    gains = tagger_gains(table, models).values()
+    positive, above, below = (
         sum(gain["value"] > 0 for gain in gains),
         sum(gain["low"] > 0 for gain in gains),
         sum(gain["high"] < 0 for gain in gains),
     )
     return Markdown(
-        f"**The gain is positive in {positive} of {len(gains)} cases.** Its interval lies wholly "
-        f"above zero in {surely}, and wholly below in {against or 'none'}."
+        f"**The relative gain is positive in {positive} of {len(gains)} recorded cases.** Its "
+        f"interval lies wholly above zero in {above or 'none'}, and wholly below in "
+        f"{below or 'none'}."
     )
+
+
+def _recorded_taggers(models: Sequence[str], sources: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """Each (model, source) with runs in all four settings, named by whichever of the two varies."""
+    return {
+        model.upper() if len(models) > 1 else source: (model, source)
+        for model in models
+        for source in sources
+        if all(tagger_runs(model, source, Spaces(a, b)) for a in SPACES for b in SPACES)
+    }

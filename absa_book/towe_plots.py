@@ -1,34 +1,35 @@
-"""The pictures of the TOWE chapters: the two spaces, and the taggers' insides."""
+"""The plots of the TOWE chapters: the two spaces, and what the taggers read."""
 
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import seaborn
-from matplotlib.patches import FancyArrowPatch
+from matplotlib.patches import FancyArrowPatch, Rectangle
 from matplotlib.path import Path
 
-from absa_book.style import BLUE, GREY, INK, ORANGE, PALETTE, SKY, legend_below, new_axes
+from absa_book.style import BLUE, GREY, INK, PALETTE, SKY, legend_below, new_axes
+from absa_lib.metrics import Score
 from absa_lib.schema import SPACES, Space
-from absa_lib.towe.argcn import Edge
 
 SPACE_NAMES: dict[Space, str] = {"type-1": "Type I only", "entire": "the entire space"}
-_CORNERS = [["what papers reported", "what users got"], ["its side effect", "the paper's remedy"]]
 Point = tuple[float, float]  # precision, recall
+Edge = tuple[int, int]  # the words that it goes from and to
 
 
-def spaces_square(f1: Mapping[tuple[Space, Space], float], title: str) -> None:
-    """F1 by (train space, test space)."""
-    axes = new_axes(3.1, title)
-    values = np.array([[f1[train, test] for test in SPACES] for train in SPACES])
+def spaces_square(scores: Mapping[tuple[Space, Space], Score], title: str) -> None:
+    """Scores by (train space, test space)."""
+    axes = new_axes(3.3, title)
+    rows = [[scores[train, test] for test in SPACES] for train in SPACES]
+    values = np.array([[score.f1 for score in row] for row in rows])
     notes = [
-        [f"F1 {value:.1f}\n{corner}" for value, corner in zip(*row, strict=True)]
-        for row in zip(values, _CORNERS, strict=True)
+        [f"F1 {s.f1:.1f}\nprecision {s.precision:.1f}\nrecall {s.recall:.1f}" for s in row]
+        for row in rows
     ]
     seaborn.heatmap(
         values,
         annot=np.array(notes),
         fmt="",
-        annot_kws={"color": INK},
+        annot_kws={"color": INK, "size": 13},
         cmap=seaborn.light_palette(SKY, as_cmap=True),
         vmin=values.min() - 1,
         cbar=False,
@@ -67,7 +68,7 @@ def precision_against_recall(moves: Mapping[str, tuple[Point, Point]], title: st
 
 def word_grid(words: Sequence[str], rows: Mapping[str, Sequence[float]], title: str) -> None:
     """A number between 0 and 1 under each word, in each row."""
-    axes = new_axes(1.2 + 0.35 * len(rows), title)
+    axes = new_axes(1.3 + 0.35 * len(rows), title)
     seaborn.heatmap(
         np.array(list(rows.values()), dtype=float).round(2),
         annot=True,
@@ -81,45 +82,70 @@ def word_grid(words: Sequence[str], rows: Mapping[str, Sequence[float]], title: 
         yticklabels=list(rows),
         ax=axes,
     )
-    axes.tick_params(axis="x", labelrotation=40)
+    axes.tick_params(axis="x", labelrotation=90)
     axes.tick_params(axis="y", labelrotation=0)
 
 
 def arcs(
-    words: Sequence[str], edges: Sequence[Edge], title: str, weights: Sequence[float] = ()
+    words: Sequence[str], relations: Mapping[Edge, str], thick: Sequence[Edge], title: str
 ) -> None:
-    """Edges that point right arch over the sentence, and the others under it."""
-    axes = new_axes(3.3, title)
-    widths = np.array([len(word) + 2.0 for word in words])
-    x = widths.cumsum() - widths / 2
-    for centre, word in zip(x, words, strict=True):
-        axes.text(centre, 0, word, ha="center", va="center", color=INK)
-    longest = max(abs(a - b) for a, b, _ in edges)
-    tops = [np.sign(b - a) * (0.08 + 0.9 * (abs(a - b) / longest) ** 0.7) for a, b, _ in edges]
-    for number, ((a, b, relation), top) in enumerate(zip(edges, tops, strict=True)):
-        foot, is_syntax = 0.08 * np.sign(top), relation != "nearby"
-        corners = [(x[a], foot), (x[a], top), (x[b], top), (x[b], foot)]
-        arrow = FancyArrowPatch(
-            path=_curve(corners),
-            arrowstyle="-|>",
-            mutation_scale=9,
-            color=BLUE if is_syntax else ORANGE,
-            linewidth=0.2 + 6 * weights[number] if weights else 1.5 if is_syntax else 0.7,
-            linestyle="-" if is_syntax or weights else ":",
-        )
-        axes.add_patch(arrow)
-        if is_syntax:
-            box = {"facecolor": "white", "edgecolor": "none", "pad": 0.6}
-            middle = (x[a] + x[b]) / 2, foot + 0.75 * (top - foot)
-            axes.text(*middle, relation, ha="center", va="center", fontsize=8.5, bbox=box)
-    axes.plot([], [], color=BLUE, label="from the parse")
-    axes.plot([], [], color=ORANGE, label="between neighbours")
-    axes.update_datalim([(0, 0.85 * top) for top in tops])
-    axes.autoscale_view()
-    axes.set_xlim(0, widths.sum())
+    """The words from top to bottom, with a labelled arrow for each edge."""
+    axes = new_axes(0.5 + 0.42 * len(words), title)
+    for row, word in enumerate(words):
+        axes.text(-0.08, row, word, ha="right", va="center", size=12, color=INK)
+    depths = nesting(list(relations))
+    deepest = max(depths.values())
+    for (a, b), relation in relations.items():
+        # An arrow leaves and arrives a little inside its two rows, so that no two share an end.
+        inset = 0.42 * np.sign(b - a) * (1 - depths[a, b] / deepest)
+        start, end, x = a + inset, b - inset, depths[a, b] - 0.5
+        path = Path([(0, start), (x, start), (x, end), (0, end)])
+        colour, width = (BLUE, 2.4) if (a, b) in thick else (GREY, 1.0)
+        arrow = FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=10, lw=width)
+        axes.add_patch(arrow).set_color(colour)
+        axes.text(x + 0.05, (a + b) / 2, relation, va="center", size=11, color=INK)
+    axes.set(xlim=(-1.1, deepest + 0.3), ylim=(len(words) - 0.5, -0.5))
     axes.set_axis_off()
-    legend_below(axes)
 
 
-def _curve(corners: Sequence[tuple[float, float]]) -> Path:
-    return Path(corners, [Path.MOVETO, *[Path.CURVE4] * 3])
+def nesting(edges: Sequence[Edge]) -> dict[Edge, int]:
+    """How far out to draw each edge, so that it clears the shorter edges beside it.
+
+    >>> nesting([(0, 3), (1, 0), (1, 2)])
+    {(1, 0): 1, (1, 2): 1, (0, 3): 2}
+    """
+    depths: dict[Edge, int] = {}
+    for edge in sorted(edges, key=lambda edge: abs(edge[0] - edge[1])):
+        beside = (d for e, d in depths.items() if min(e) < max(edge) and min(edge) < max(e))
+        depths[edge] = 1 + max(beside, default=0)
+    return depths
+
+
+def attention_grid(
+    words: Sequence[str], attention: Mapping[Edge, float], outlined: Sequence[Edge], title: str
+) -> None:
+    """A row for each sending word, in percent. Where there is no edge, the cell is blank."""
+    axes = new_axes(1.5 + 0.32 * len(words), title)
+    percent = np.full((len(words), len(words)), np.nan)
+    for edge, share in attention.items():
+        percent[edge] = 100 * share
+    seaborn.heatmap(
+        percent,
+        annot=True,
+        fmt=".0f",
+        annot_kws={"color": INK},
+        cmap=seaborn.light_palette(SKY, as_cmap=True),
+        vmin=0,
+        cbar=False,
+        linewidths=1,
+        xticklabels=list(words),
+        yticklabels=list(words),
+        ax=axes,
+    )
+    for a, b in outlined:
+        axes.add_patch(Rectangle((b, a), 1, 1, fill=False, edgecolor=INK, lw=1.6, clip_on=False))
+    axes.grid(visible=False)
+    axes.set_xlabel("to")
+    axes.set_ylabel("from", labelpad=12)
+    axes.tick_params(axis="x", labelrotation=90)
+    axes.tick_params(axis="y", labelrotation=0)
