@@ -32,7 +32,12 @@ from absa_lib.spanpair.encoder import WordEncoder
 from absa_lib.spanpair.extractor import HEADS, SpanPair
 from absa_lib.spanpair.network import Network
 
-METHODS = {"span-pair": method.source_only, "span-pair-adapted": method.adapted}
+METHODS = {
+    "span-pair": method.source_only,
+    "span-pair-swapped": method.swapped,
+    "span-pair-adapted": method.adapted,
+}
+_LABELLING_COST = 0.3  # of a word, relative to training on it
 
 
 def plan(name: str, source: Corpus, target: Sequence[Sentence], settings: SpanPairSettings) -> Plan:
@@ -73,15 +78,15 @@ def steps(hardware: Hardware) -> Steps:
         sentences = max(schedule.epochs * len(data.train), min_updates * schedule.batch_size)
         return sentences * _mean_length(data.train)
 
-    def swapping(source: Splits, *_: Any) -> float:
-        return method.SWAPPED_SENTENCES * _mean_length(source.train)
+    def adapting(
+        model: Any, source: Splits, target: list[Sentence], swapped: int, labelled: int, seed: int
+    ) -> float:
+        read = _LABELLING_COST * min(len(target), method.TARGET_SENTENCES)
+        of_target = (read + min(len(target), labelled)) * _mean_length(target)
+        return swapped * _mean_length(source.train) + of_target
 
     stored = Storage(save_extractor, partial(load, device=hardware.device))
-    return {
-        method.train: Step(stored, training),
-        method.find_aspects: Step(),
-        method.swap_aspects: Step(None, swapping),
-    }
+    return {method.train: Step(stored, training), method.data_of_round: Step(None, adapting)}
 
 
 def splits_to_learn(source: Corpus, settings: SpanPairSettings) -> Splits:
