@@ -17,7 +17,10 @@ $(VENV)/.%: pyproject.toml constraints.txt
 	touch $@
 
 demo: $(VENV)/.dev
-	$(BIN)/absa adapt sample-restaurants --source sample-gadgets --epochs 8,8,4 --out runs/demo/model
+	$(BIN)/absa adapt sample-restaurants --source sample-gadgets --task uabsa --model t5 \
+		--out runs/demo/model
+	$(BIN)/absa predict runs/demo/model sample-restaurants --out runs/demo/tuples.jsonl
+	$(BIN)/absa report runs/demo/tuples.jsonl --out runs/demo/report.html
 
 # The models in the tests are small, so two workers with a thread each beat one with two.
 test: $(VENV)/.dev
@@ -30,7 +33,7 @@ test-notebooks: $(VENV)/.dev
 test-slice: $(VENV)/.dev
 	scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && ABSA_CACHE_DIR=$$scratch \
 	$(BIN)/papermill notebooks/06-final-training.ipynb "$$scratch/out.ipynb" --no-progress-bar \
-		-p source laptop14 -p target rest14 -p limit 128 -y 'epochs: [4, 2, 1]'
+		-p task aste -p source laptop14 -p target rest14 -p limit 128 -y 'epochs: [4, 2, 1]'
 
 # Needs chromium on PATH, and npm for the maths.
 test-book: book $(VENV)/.dev

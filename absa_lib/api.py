@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
+from contextlib import suppress
 from dataclasses import asdict, replace
 from numbers import Integral
 from pathlib import Path
@@ -14,12 +15,12 @@ from absa_lib.data.reviews import Review, as_reviews
 from absa_lib.data.splits import DEFAULT_SAMPLE, sample_sentences, unlabelled_sentences
 from absa_lib.data.tables import Layout, layout_needed_by
 from absa_lib.engine.files import StrPath, sha256
-from absa_lib.engine.saving import UNADAPTED, read_manifest
+from absa_lib.engine.saving import INNER_MODELS, read_manifest
 from absa_lib.engine.stages import approximately, lineage
 from absa_lib.evaluation import Evaluation
 from absa_lib.model import Model, load_extractor, plan
 from absa_lib.schema import SPACES, AbsaError, Corpus, Extractor, Sentence, Space, Task
-from absa_lib.settings import Decoder, check_choice, choose_settings
+from absa_lib.settings import ONLY_OF_T5, Decoder, Settings, check_choice, choose_settings
 from absa_lib.tagger_model import TaggerModel
 
 if TYPE_CHECKING:
@@ -57,15 +58,20 @@ def load(
 
 
 def train(
-    source: StrPath | Corpus, *, task: str | None = None, profile: str = "quick", **overrides: Any
+    source: StrPath | Corpus,
+    *,
+    task: str | None = None,
+    profile: str | None = None,
+    **overrides: Any,
 ) -> Model:
     """Train a source-only model, or for ``towe`` a tagger, on a labelled source.
 
     Args:
         source: What :func:`load` takes or returns.
         task: As for :func:`load`.
-        profile: The named settings to start from.
-        **overrides: Settings to change, such as ``epochs=3`` or ``model="iog"``.
+        profile: The named settings of a paper's model: ``quick``, ``base`` or ``paper``.
+        **overrides: Settings to change, such as ``epochs=3`` or ``model="t5"``. The model is
+            ``span-pair``, unless a profile or a setting of T5 is given, or the task is ``towe``.
 
     Returns:
         The trained model. For ``towe`` it is a :class:`~absa_lib.tagger_model.TaggerModel`.
@@ -75,9 +81,8 @@ def train(
         tagger = absa_lib.train("rest14-e", task="towe", model="iog")
     """
     source = as_corpus(source, task)
-    settings = choose_settings(source.task, profile, source.name, **overrides)
-    origin = {"method": settings.train_method, "source": source.name, "settings": asdict(settings)}
-    return _model(plan(settings.train_method, source, [], settings).last.result(), origin)
+    settings = _users_settings(source, profile, overrides)
+    return _trained(settings.train_method, source, [], settings)
 
 
 def adapt(
@@ -85,7 +90,8 @@ def adapt(
     source: StrPath | Corpus = DEFAULT_SOURCE,
     *,
     task: str | None = None,
-    profile: str = "quick",
+    profile: str | None = None,
+    distil: bool = False,
     sample: int = DEFAULT_SAMPLE,
     text_column: str | Sequence[str] | None = None,
     header: bool = True,
@@ -93,22 +99,24 @@ def adapt(
     sheet: str | None = None,
     **overrides: Any,
 ) -> Model:
-    """Adapt from a labelled source to a target that needs no labels, by default with BGCA.
+    """Adapt from a labelled source to a target that needs no labels.
 
     Args:
         target: A name, a file of reviews, a list of texts, or a pandas Series or DataFrame.
         source: What :func:`load` takes or returns.
         task: As for :func:`load`.
-        profile: The named settings to start from.
+        profile: As for :func:`train`. Any profile selects BGCA.
+        distil: Also train a small, fast model to imitate the adapted span-pair model.
         sample: The most distinct sentences to take from a target that is not a name.
         text_column: The target's text column or columns. A usual name is found without it.
         header: False for a table with no header. Its columns are then named "1", "2" and so on.
         encoding: The encoding of any file, target or source, that is not UTF-8.
         sheet: The sheet to read in any workbook, target or source, that has it.
-        **overrides: Settings to change, such as ``epochs=(5, 5, 3)``.
+        **overrides: As for :func:`train`. ``model="t5"`` selects BGCA.
 
     Returns:
-        The adapted model. Its attribute ``unadapted`` holds the source-only model.
+        The adapted model. Its attribute ``unadapted`` holds the source-only model, and with
+        ``distil``, ``student`` holds the small one.
 
     Example::
 
@@ -116,7 +124,9 @@ def adapt(
     """
     layout = Layout(text_column, encoding=encoding, sheet=sheet, header=header)
     source = as_corpus(source, task, Layout(encoding=encoding, sheet=sheet))
-    settings = choose_settings(source.task, profile, source.name, **overrides)
+    settings = _users_settings(source, profile, overrides)
+    if distil and not settings.student_method:
+        raise AbsaError(f"only a span-pair model can be distilled, and this is {settings.model}")
     if not settings.adapt_method or source.task.aspect_is_given:
         raise AbsaError(f"a model for {source.task.name} cannot be adapted: use train, not adapt")
     sentences = unlabelled_sentences(_target_sentences(target, source, layout, sample))
@@ -134,12 +144,15 @@ def adapt(
                 approximately(cost * adaptation.seconds_per_word()),
             ),
         )
-    extractor = adaptation.last.result()
-    origin = {"method": settings.adapt_method, "source": source.name, "settings": asdict(settings)}
-    for counts in adaptation.details("filter"):
-        log.info("Filter: %s", ", ".join(f"{n} {what}" for what, n in counts.items()))
-        origin["filter"] = counts
-    return _model(extractor, origin, unadapted=train(source, profile=profile, **overrides))
+    model = replace(
+        _trained(settings.adapt_method, source, sentences, settings),
+        unadapted=_trained(settings.train_method, source, [], settings),
+    )
+    if distil and settings.student_method:
+        return replace(
+            model, student=_trained(settings.student_method, source, sentences, settings)
+        )
+    return model
 
 
 def load_model(
@@ -164,10 +177,13 @@ def load_model(
 
         model = absa_lib.load_model("runs/restaurants", device="cpu")
     """
-    model = load_without_unadapted(folder, device, decoder=decoder, vectors=vectors)
-    if (inner := Path(folder) / UNADAPTED).is_dir():
-        return replace(model, unadapted=load_without_unadapted(inner, device, decoder=decoder))
-    return model
+    model = load_alone(folder, device, decoder=decoder, vectors=vectors)
+    inner: dict[str, Any] = {
+        name: load_alone(path, device, decoder=decoder)
+        for name in INNER_MODELS
+        if (path := Path(folder) / name).is_dir()
+    }
+    return replace(model, **inner)
 
 
 def evaluate(
@@ -250,7 +266,8 @@ def report(
     return build_report(Path(predictions), None if out is None else Path(out), options, layout)
 
 
-def load_without_unadapted(folder: StrPath, device: str, **options: Any) -> Model:
+def load_alone(folder: StrPath, device: str, **options: Any) -> Model:
+    """Without the models that are saved inside it."""
     manifest = read_manifest(Path(folder))
     return _model(load_extractor(Path(folder), manifest, device, **options), manifest["origin"])
 
@@ -263,10 +280,37 @@ def as_corpus(data: StrPath | Corpus, task: str | None, layout: Layout = Layout(
     return data
 
 
-def _model(
-    extractor: Extractor, origin: Mapping[str, object], unadapted: Model | None = None
-) -> Model:
-    return (TaggerModel if extractor.task.aspect_is_given else Model)(extractor, origin, unadapted)
+def _users_settings(source: Corpus, profile: str | None, overrides: dict[str, Any]) -> Settings:
+    given = {name: value for name, value in overrides.items() if value is not None}
+    if not (profile or "model" in given or source.task.aspect_is_given or _is_for_t5(given)):
+        given["model"] = "span-pair"
+    return choose_settings(source.task, profile or "quick", source.name, **given)
+
+
+def _is_for_t5(given: Mapping[str, Any]) -> bool:
+    from absa_lib.engine.pretrained import check_model_type, find_backbone  # these import torch
+
+    if isinstance(backbone := given.get("backbone"), str | os.PathLike):
+        folder = find_backbone(os.fspath(backbone)).folder
+        with suppress(AbsaError):
+            check_model_type(folder, "t5", "a T5")
+            return True
+    has_three_trainings = isinstance(epochs := given.get("epochs"), Sized) and len(epochs) == 3
+    return has_three_trainings or bool(ONLY_OF_T5 & given.keys())
+
+
+def _trained(method: str, source: Corpus, target: Sequence[Sentence], settings: Settings) -> Model:
+    laid_out = plan(method, source, target, settings)
+    extractor = laid_out.last.result()
+    origin = {"method": method, "source": source.name, "settings": asdict(settings)}
+    for counts in laid_out.details("filter"):
+        log.info("Filter: %s", ", ".join(f"{n} {what}" for what, n in counts.items()))
+        origin["filter"] = counts
+    return _model(extractor, origin)
+
+
+def _model(extractor: Extractor, origin: Mapping[str, object]) -> Model:
+    return (TaggerModel if extractor.task.aspect_is_given else Model)(extractor, origin)
 
 
 def _target_sentences(

@@ -79,6 +79,7 @@ def build_parser() -> argparse.ArgumentParser:
         default=api.DEFAULT_SOURCE,
         help=f"{labelled}; join several with +; default: %(default)s",
     )
+    add("--distil", action="store_true", help="also train a small, fast model, in MODEL/student")
     add(
         "--sample",
         type=int,

@@ -16,8 +16,8 @@ from absa_lib.data.reviews import columns_left_behind
 from absa_lib.data.tables import Layout
 from absa_lib.engine import stages
 from absa_lib.engine.files import sha256
-from absa_lib.engine.saving import UNADAPTED, check_destination, read_manifest
-from absa_lib.evaluation import answer, as_labels, compare
+from absa_lib.engine.saving import STUDENT, UNADAPTED, check_destination, read_manifest
+from absa_lib.evaluation import answer, as_labels, compare, is_right
 from absa_lib.experiments.jobs import submit
 from absa_lib.experiments.reproduce import dry_run, run_and_summarise
 from absa_lib.experiments.runs import select_runs
@@ -28,7 +28,7 @@ from absa_lib.settings import command_line_options
 log = logging.getLogger(__name__)
 Arguments = argparse.Namespace
 
-_EXAMPLES = 4  # sentences that adapt shows before and after
+_EXAMPLES = 3  # sentences that adapt shows before and after
 
 
 def inspect(args: Arguments) -> Iterator[str]:
@@ -50,14 +50,16 @@ def train(args: Arguments) -> None:
 
 
 def adapt(args: Arguments) -> Iterator[str]:
-    """Adapt from a labelled source to a target that needs no labels (BGCA)."""
+    """Adapt from a labelled source to a target that needs no labels."""
     source = api.as_corpus(args.source, args.task, Layout(encoding=args.encoding, sheet=args.sheet))
     out = _model_folder(args, "adapt", args.target, source.task)
-    options = "sample", "text_column", "header", "encoding", "sheet"
+    options = "distil", "sample", "text_column", "header", "encoding", "sheet"
     reading = {option: getattr(args, option) for option in options}
     model = api.adapt(args.target, source, **reading, **_settings(args))
     model.save(out)
     log.info("Saved the adapted model in %s, and the source-only model in %s", out, out / UNADAPTED)
+    if model.student:
+        log.info("Saved the student in %s", out / STUDENT)
     if is_name(args.target):
         test = api.load(f"{args.target.partition(':')[0]}:test", model.task.name)
         yield from _before_and_after(model, test)
@@ -76,9 +78,7 @@ def predict(args: Arguments) -> Iterator[str]:
         raise AbsaError(f"{args.file} holds no reviews")
     if not args.keep and not is_name(args.file):
         _name_columns_left_behind(Path(args.file), with_aspect_column(layout, task))
-    model = api.load_without_unadapted(
-        args.model, args.device, decoder=args.decoder, vectors=args.vectors
-    )
+    model = api.load_alone(args.model, args.device, decoder=args.decoder, vectors=args.vectors)
 
     def predict_from(row: int) -> Iterator[Prediction]:
         return model.stream(load_reviews(args.file, task, layout), total, row)
@@ -136,16 +136,20 @@ def cache(args: Arguments) -> Iterator[str]:
 
 
 def _before_and_after(model: Model, test: Corpus) -> Iterator[str]:
-    """An adapted model's scores, then its labels for the first few sentences that have tuples."""
+    """An adapted model's scores, and the first sentences that it corrected and spoiled."""
     assert model.unadapted
     rows, task = test.split("test"), model.task
     before, after = (as_labels(answer(m.extractor, rows), rows) for m in (model.unadapted, model))
     yield f"{task.name} on {test.name}\n{compare(before, after, rows, task)}"
-    for n in [n for n, row in enumerate(rows) if row.mentions][:_EXAMPLES]:
-        yield f"\n{rows[n].text}"
-        shown = {"gold": rows[n].labels, "source-only": before[n], "adapted": after[n]}
-        for name, labels in shown.items():
-            yield f"  {name:<12} {show(linearize(labels, task))}"
+    for change, right, wrong in ("corrected", after, before), ("spoiled", before, after):
+        changed = [
+            n for n, row in enumerate(rows) if is_right(right[n], row) > is_right(wrong[n], row)
+        ]
+        yield f"\nAdapting {change} {len(changed)} of {len(rows)} sentences."
+        for n in changed[:_EXAMPLES]:
+            yield f"  {rows[n].text}"
+            for name, labels in ("source-only", before[n]), ("adapted", after[n]):
+                yield f"    {name:<12} {show(linearize(labels, task))}"
 
 
 def _model_folder(args: Arguments, command: str, data: str, task: Task) -> Path:

@@ -18,7 +18,7 @@ from absa_lib.data.reviews import Review, as_reviews
 from absa_lib.data.splits import with_opinions_only
 from absa_lib.data.tables import Layout
 from absa_lib.engine.files import StrPath, replacing
-from absa_lib.engine.saving import UNADAPTED, check_destination, check_files, write_model
+from absa_lib.engine.saving import INNER_MODELS, check_destination, check_files, write_model
 from absa_lib.engine.stages import Plan
 from absa_lib.evaluation import CORRECTED_NOTE, Evaluation, answer, assess, compare
 from absa_lib.schema import AbsaError, Corpus, Extraction, Extractor, Mention, Sentence, Space, Task
@@ -39,11 +39,13 @@ class Model:
     Attributes:
         origin: Its method, source and settings, and for BGCA the filter's counts.
         unadapted: For an adapted model, the source-only model. Otherwise None.
+        student: If it was adapted with ``distil``, the small model that imitates it.
     """
 
     extractor: Extractor = field(repr=False)
     origin: Mapping[str, object]
     unadapted: "Model | None" = field(default=None, repr=False)
+    student: "Model | None" = field(default=None, repr=False)
 
     @property
     def task(self) -> Task:
@@ -91,8 +93,9 @@ class Model:
         """
         check_destination(Path(folder))
         with replacing(Path(folder)) as draft:
-            if self.unadapted:
-                write_model(self.unadapted.extractor, self.unadapted.origin, draft / UNADAPTED)
+            for name in INNER_MODELS:
+                if inner := getattr(self, name):
+                    write_model(inner.extractor, inner.origin, draft / name)
             write_model(self.extractor, self.origin, draft)
 
     def stream(

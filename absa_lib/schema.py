@@ -175,6 +175,7 @@ class Corpus:
     checksums: Mapping[str, str]
     left_out: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # by split and reason
     is_corrected: bool = False  # its labels began as a model's predictions
+    own_rows: Sequence[Sentence] = ()  # those from files, where files are pooled with named data
 
     def split(self, preferred: str) -> Sequence[Sentence]:
         """Get the sentences of one split.

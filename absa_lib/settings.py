@@ -20,6 +20,9 @@ Clipping = Literal["norm", "elements", "none"]
 DECODERS: tuple[Decoder, ...] = get_args(Decoder)
 EMPTY_LABELS: tuple[EmptyLabels, ...] = get_args(EmptyLabels)
 SPACY_PIPELINE = "en_core_web_lg"
+_MODEL_HELP = (
+    "default: span-pair; t5 for reproduce, or given a profile or a setting of T5; iog-bert for TOWE"
+)
 SAMPLE_PIPELINE = "sample"  # that pipeline's vectors and parses of the bundled sample
 
 
@@ -71,6 +74,7 @@ class Settings(ABC):
     tasks: ClassVar[tuple[str, ...]]
     profiles: ClassVar[tuple[str, ...]] = ("quick", "paper")
     adapt_method: ClassVar[str | None] = None
+    student_method: ClassVar[str | None] = None
 
     profile: str
     model: str
@@ -282,9 +286,11 @@ class SpanPairSettings(Settings):
     tasks = tuple(ALL_TASKS)
     profiles = ("quick",)
     adapt_method = "span-pair-adapted"
+    student_method = "span-pair-student"
 
     backbone: str
     min_updates: int = option("for span-pair: add epochs until there are so many", type=int)
+    student: str = option("for span-pair: the small encoder that --distil trains")
 
     @classmethod
     def of_profile(cls, profile: str, task: Task, model: str, source: str) -> Self:
@@ -294,6 +300,7 @@ class SpanPairSettings(Settings):
             backbone="roberta-base",
             epochs=(2, 1),
             min_updates=340,
+            student="sentence-transformers/all-MiniLM-L6-v2",
             learning_rate=5e-5,
             batch_size=16,
             train_space="entire" if task.has_opinion else None,
@@ -303,7 +310,7 @@ class SpanPairSettings(Settings):
 
     @property
     def schedules(self) -> tuple[Schedule, ...]:
-        """Those of the training on the source, and of the one that adapts."""
+        """Those of the training on the source, and of each round of adapting."""
         shared = Schedule(1, self.learning_rate, self.batch_size, seed=self.seed, warm_up=0.1)
         return tuple(replace(shared, epochs=epochs, candidates=1) for epochs in self.epochs)
 
@@ -313,10 +320,11 @@ class SpanPairSettings(Settings):
         super().__post_init__()
 
 
-# The first family that does a task is that task's default.
+# The first family that does a task is its paper's, and the default of choose_settings.
 FAMILIES: dict[str, type[Settings]] = {
     kind.family: kind for kind in (T5Settings, TaggerSettings, SpanPairSettings)
 }
+ONLY_OF_T5 = {f.name for f in fields(T5Settings)} - {f.name for f in fields(SpanPairSettings)}
 
 
 def choose_settings(
@@ -350,8 +358,8 @@ def command_line_options() -> dict[str, Mapping[str, Any]]:
     models = [model for kind in families for model in kind.models]
     profiles = list(dict.fromkeys(profile for kind in families for profile in kind.profiles))
     return {
-        "profile": {"choices": profiles, "default": "quick", "help": "default: quick"},
-        "model": {"choices": models, "help": "default: t5, or for TOWE iog-bert"},
+        "profile": {"choices": profiles, "help": "of a paper's model; default: quick"},
+        "model": {"choices": models, "help": _MODEL_HELP},
         **{
             f.name: f.metadata
             for f in chain(fields(Settings), *map(fields, families))

@@ -26,6 +26,12 @@ def test_every_page_renders_offline_on_a_phone():
                 )
                 assert page.locator("[data-mjx-error]").count() == 0, path
                 assert page.get_by_role("link", name="Open in Colab").is_visible(), path
+                for name, suffix in ("this notebook", ".ipynb"), ("the library’s wheel", ".whl"):
+                    file = path.parent / page.get_by_role("link", name=name).get_attribute("href")
+                    assert (file.suffix, file.is_file()) == (suffix, True), path
+                assert "assert " not in page.locator("article.bd-article").text_content(), path
+                captions = page.locator("figcaption .caption-number").count()
+                assert captions == page.locator(".cell_output img").count(), path
 
                 solution = page.locator("details", has_text="Show the solution").first
                 assert not solution.locator(".cell_output").is_visible(), path

@@ -12,6 +12,7 @@ import matplotlib.pyplot as plt
 from jinja2 import StrictUndefined, Template
 
 from absa_book import plots
+from absa_book.recorded import headline_run
 from absa_book.style import use_style
 from absa_lib.data.corpora import ENTIRE_SPACE_DOMAINS, SAMPLES
 from absa_lib.experiments.records import (
@@ -50,6 +51,8 @@ _METHODS = {
     "bgca": "BGCA",
 }
 _BEFORE_AND_AFTER = "text-to-label", "bgca"
+_SPAN_PAIR = {"span-pair": "Span-pair, source-only", "span-pair-adapted": "Span-pair, adapted"}
+_NAMES = _METHODS | _SPAN_PAIR
 _SPACES = {"type-1": "Type I", "entire": "entire"}
 _MANY_SEEN = 50  # test sentences that are also in the target's train split
 
@@ -76,11 +79,12 @@ class Transfers(NamedTuple):
     task: str
     setup: str
     runs: dict[Cell, list[Record]]
+    methods: Sequence[str]  # before and after adapting
 
     def f1(self, cell: Cell) -> dict[str, Entry]:
         return {
-            _METHODS[method]: Entry(by_seed(self.runs[cell], method), PUBLISHED[cell][method])
-            for method in _BEFORE_AND_AFTER
+            _NAMES[ours]: Entry(by_seed(self.runs[cell], ours), PUBLISHED[cell][papers])
+            for ours, papers in zip(self.methods, _BEFORE_AND_AFTER, strict=True)
         }
 
     @property
@@ -92,7 +96,8 @@ class Transfers(NamedTuple):
         """For one seed. A stage that several transfers share counts once."""
         seconds: dict[str, float] = {}
         for runs in self.runs.values():
-            run = min((run for run in runs if run["method"] == "bgca"), key=itemgetter("seed"))
+            adapted = (run for run in runs if run["method"] == self.methods[1])
+            run = min(adapted, key=itemgetter("seed"))
             threads = run["hardware"]["threads"]
             seconds |= {stage: threads * taken for stage, taken in run["stage_seconds"].items()}
             seconds |= run.get("stage_cpu_seconds", {})  # exact, also where runs shared a core
@@ -117,6 +122,7 @@ def render(records: Runs) -> str:
         sizes=sizes(runs),
         accuracies={t.task: accuracies(t) for t in main if t.task in PUBLISHED_ACCURACY},
         quoted_accuracies=quoted_accuracies(),
+        span_pair={t.task: transfers(t) for t in main_setups(runs, list(_SPAN_PAIR))},
         entire=entire_space("entire-aste", runs),
         new_domain=entire_space("new-domain", runs),
         taggers={model: tagger_scores(model, records) for model in TAGGERS},
@@ -139,10 +145,22 @@ def plot(records: Runs) -> None:
     plt.savefig(PLOT, metadata={"Software": None})
 
 
+def plot_headline() -> None:
+    """The picture that opens the book."""
+    runs = {"source-only": headline_run("text-to-label"), "adapted with BGCA": headline_run("bgca")}
+    columns = {"precision": "precision", "recall": "recall", "F1": "f1"}
+    scores = {name: {c: run[key] for c, key in columns.items()} for name, run in runs.items()}
+    use_style()
+    plots.bars(scores, "Recorded: trained on laptops, tested on restaurants", "UABSA, T5-small")
+    plt.savefig(ROOT / "book/introduction.png", metadata={"Software": None})
+
+
 # BGCA's Tables 3 and 4
 
 
-def by_coverage(task: str, runs: Runs) -> list[Transfers]:
+def by_coverage(
+    task: str, runs: Runs, methods: Sequence[str] = _BEFORE_AND_AFTER
+) -> list[Transfers]:
     """Each setup of a task, first the one with the most transfers."""
     of_task, found = [run for run in runs if run["task"] == task and has_own_decoder(run)], []
     for setup, of_setup in sorted(grouped(of_task, setup_of).items()):
@@ -150,15 +168,15 @@ def by_coverage(task: str, runs: Runs) -> list[Transfers]:
         complete = {
             cell: by_cell[cell]
             for cell in cells_of(task)
-            if all(by_seed(by_cell.get(cell, ()), method) for method in _BEFORE_AND_AFTER)
+            if all(by_seed(by_cell.get(cell, ()), method) for method in methods)
         }
         if complete:
-            found.append(Transfers(task, setup, complete))
+            found.append(Transfers(task, setup, complete, methods))
     return sorted(found, key=lambda setup: -len(setup.runs))
 
 
-def main_setups(runs: Runs) -> list[Transfers]:
-    return [setup for task in TASKS for setup in by_coverage(task, runs)[:1]]
+def main_setups(runs: Runs, methods: Sequence[str] = _BEFORE_AND_AFTER) -> list[Transfers]:
+    return [setup for task in TASKS for setup in by_coverage(task, runs, methods)[:1]]
 
 
 def summary(main: Sequence[Transfers]) -> Iterator[Row]:
@@ -271,7 +289,7 @@ def entire_space(table: str, runs: Runs) -> dict[str, list[Row]]:
         [r for r in runs if cell_of(r) in cells], variant
     ).items():
         rows = tables[f"{arrow(cell)}, `{setup}`"] = []
-        for space, method in product(SPACES, methods):
+        for space, method in product(SPACES, [*methods, *_SPAN_PAIR]):
             in_space = [run for run in of_cell if run["settings"]["train_space"] == space]
             figures: dict[str, Figure] = {"F1": itemgetter("f1")}
             if "no_opinion" in of_cell[0]:
@@ -281,7 +299,7 @@ def entire_space(table: str, runs: Runs) -> dict[str, list[Row]]:
             else:
                 figures |= {"Precision": itemgetter("precision"), "Recall": itemgetter("recall")}
             if by_seed(in_space, method):
-                name = _METHODS[method] + ", on triplets only" * (space == "type-1")
+                name = _NAMES[method] + ", on triplets only" * (space == "type-1")
                 entries = {
                     title: Entry(by_seed(in_space, method, f)) for title, f in figures.items()
                 }
@@ -390,3 +408,4 @@ if __name__ == "__main__":
     PAGE.write_text(render(recorded), encoding="utf-8")
     README.write_text(with_summary(README.read_text("utf-8"), recorded), encoding="utf-8")
     plot(recorded)
+    plot_headline()

@@ -91,11 +91,11 @@ def _tagger_gains(runs: Sequence[Record]) -> Iterator[Row]:
 
 
 def _transfer_gains(runs: Sequence[Record]) -> Iterator[Row]:
-    """Each method over text-to-label and over BGCA, and the entire space over triplets only."""
+    """Each method over its source-only model and BGCA, and the entire space over triplets only."""
     own = list(filter(has_own_decoder, runs))
     variants = grouped(own, lambda run: (run["method"], run.get("train_space")))
     for (method, space), after in variants.items():
-        others = {over: (over, space) for over in ("text-to-label", "bgca")}
+        others = {over: (over, space) for over in ("text-to-label", "bgca", "span-pair")}
         for over, other in (others | {"type-1": (method, "type-1")}).items():
             is_another = other != (method, space) and other in variants
             if is_another and (gain := transfer_gain(variants[other], after)):

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from absa_lib.data.labelled import read_labelled
@@ -100,14 +100,16 @@ def with_aspect_column(layout: Layout, task: Task) -> Layout:
     return layout
 
 
-def _pooled(name: str, corpora: Sequence[Corpus]) -> Corpus:
+def _pooled(name: str, corpora: list[Corpus]) -> Corpus:
     """Pool several sources, without their test splits: some are in another's train split."""
     parts = [train_and_dev(corpus, hold_out=False) for corpus in corpora]
     train, dev = (
         [row for part in of_split for row in part] for of_split in zip(*parts, strict=True)
     )
     checksums = {f"{c.name}:{split}": sha for c in corpora for split, sha in c.checksums.items()}
-    return Corpus(name, corpora[0].task, {"train": train, "dev": dev}, checksums)
+    files = [corpus for corpus in corpora if not is_name(corpus.name)]
+    own = [row for corpus in files for row in corpus.split("train")] if files != corpora else []
+    return Corpus(name, corpora[0].task, {"train": train, "dev": dev}, checksums, own_rows=own)
 
 
 def _warn_of_unused_tuples(corpus: Corpus) -> None:

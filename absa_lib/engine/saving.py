@@ -10,12 +10,12 @@ from absa_lib.schema import AbsaError, Extractor
 
 FORMAT_VERSION = 1
 MANIFEST = "absa.json"
-UNADAPTED = "unadapted"  # a saved model inside an adapted one
+INNER_MODELS = UNADAPTED, STUDENT = "unadapted", "student"  # saved inside an adapted model
 _FINDER_FILE = ".DS_Store"
 
 
 def write_model(extractor: Extractor, origin: Mapping[str, object], folder: Path) -> None:
-    """Write into a folder that is empty, or holds only the unadapted model."""
+    """Write into a folder that is empty, or holds only its inner models."""
     folder.mkdir(parents=True, exist_ok=True)
     details = extractor.save(folder)
     paths = sorted(folder.iterdir())
@@ -74,7 +74,7 @@ def check_destination(folder: Path) -> None:
                     f"{folder} holds {path.name}, which is not part of a saved model: "
                     "move it, or choose another folder"
                 )
-            if path.name == UNADAPTED:
+            if path.name in INNER_MODELS:
                 check_destination(path)
     nearest = next(parent for parent in folder.resolve().parents if parent.exists())
     try:

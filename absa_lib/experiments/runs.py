@@ -28,7 +28,7 @@ from absa_lib.experiments.records import (
 from absa_lib.experiments.tables import BGCA_TABLES, METHODS, SPAN_PAIR_METHODS, TOWE_TABLES, Cell
 from absa_lib.model import plan
 from absa_lib.schema import SPACES, TOWE, AbsaError, Task
-from absa_lib.settings import Settings, choose_settings
+from absa_lib.settings import Settings, check_choice, choose_settings
 
 _LIBRARIES = ("absa_lib", "torch", "transformers", "tokenizers", "numpy")
 
@@ -138,18 +138,18 @@ def select_runs(
     target: str | None = None,
     methods: Sequence[str] = (),
     seeds: Sequence[int] = (0,),
-    profile: str = "quick",
+    profile: str | None = None,
     **overrides: Any,
 ) -> list[Run]:
     """A table's runs, or some of them. All settings are checked here, before any training."""
     is_towe, is_span_pair = table in TOWE_TABLES, overrides.get("model") == "span-pair"
     cells, own_methods, spaces = TOWE_TABLES[table].table if is_towe else BGCA_TABLES[table]
-    if methods and (is_towe or is_span_pair):
-        raise AbsaError(
-            f"--method is for T5: choose the cells of {table} with --model and --source"
-        )
+    if methods and is_towe:
+        raise AbsaError(f"{table} takes no --method: choose its cells with --model and --source")
     if is_span_pair:
-        methods = SPAN_PAIR_METHODS[:1] if is_towe else SPAN_PAIR_METHODS
+        methods = methods or SPAN_PAIR_METHODS[: 1 if is_towe else 2]
+        for method in methods:
+            check_choice("span-pair method", method, SPAN_PAIR_METHODS)
     elif is_towe:
         methods = [model for model in own_methods if overrides.get("model") in (None, model)]
     else:
@@ -165,7 +165,9 @@ def select_runs(
         if is_towe and len(methods) > 1:
             changes |= _unused_by(method)
         changes |= {"model": method} if is_towe else {}
-        settings = choose_settings(Task.named(cell.task), profile, cell.source, **changes)
+        settings = choose_settings(
+            Task.named(cell.task), profile or "quick", cell.source, **changes
+        )
         runs.append(Run(cell, method, settings))
     return list(dict.fromkeys(runs))
 

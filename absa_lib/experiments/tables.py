@@ -9,7 +9,7 @@ from absa_lib.schema import TOWE, Space
 
 TAGGERS = ("iog", "iog-bert", "argcn", "argcn-bert")
 METHODS = ("text-to-label", "bgca", "self-training", "continued", "no-sharing", "control", "gas")
-SPAN_PAIR_METHODS = ("span-pair", "span-pair-adapted")
+SPAN_PAIR_METHODS = ("span-pair", "span-pair-adapted", "span-pair-swapped", "span-pair-student")
 FIGURE_2_METHODS = ("generated-100", "generated-200", "generated-400", "generated-all")
 
 

@@ -36,18 +36,26 @@ METHODS = {
     "span-pair": method.source_only,
     "span-pair-swapped": method.swapped,
     "span-pair-adapted": method.adapted,
+    "span-pair-student": method.adapted,  # which is then its teacher
 }
 _LABELLING_COST = 0.3  # of a word, relative to training on it
 
 
 def plan(name: str, source: Corpus, target: Sequence[Sentence], settings: SpanPairSettings) -> Plan:
     """Lay a method out as stages."""
-    hardware, data = choose_hardware(settings.device), splits_to_learn(source, settings)
-    encoder = pretrained.find_backbone(settings.backbone)
-    model = Stage(new_model, Step(), encoder, source.task, hardware, settings.seed)
-    last = trace(METHODS[name], steps(hardware))(
-        model, data, unlabelled_sentences(target), settings
-    )
+    hardware, (data, own) = choose_hardware(settings.device), splits_to_learn(source, settings)
+    traced, sentences = partial(trace, steps=steps(hardware)), unlabelled_sentences(target)
+
+    def untrained(encoder: pretrained.Pretrained) -> Stage:
+        return Stage(new_model, Step(), encoder, source.task, hardware, settings.seed)
+
+    model = untrained(encoder := pretrained.find_backbone(settings.backbone))
+    last = traced(METHODS[name])(model, data, sentences, settings)
+    if own.train:
+        last = traced(method.on_own_rows)(last, own, settings)
+    if name == "span-pair-student":
+        student = untrained(pretrained.find_backbone(settings.student))
+        last = traced(method.distilled)(student, last, data, sentences, settings)
     pace = partial(_seconds_per_word, model, data, settings.schedules[0])
     return Plan(last, pace, hardware.device, hardware.precision, {"backbone": encoder.key})
 
@@ -89,12 +97,17 @@ def steps(hardware: Hardware) -> Steps:
     return {method.train: Step(stored, training), method.data_of_round: Step(None, adapting)}
 
 
-def splits_to_learn(source: Corpus, settings: SpanPairSettings) -> Splits:
-    train, dev = (
-        sentences_to_learn(rows, settings.train_space)
-        for rows in train_and_dev(source, hold_out=not source.task.aspect_is_given)
+def splits_to_learn(source: Corpus, settings: SpanPairSettings) -> tuple[Splits, Splits]:
+    """The source without the user's own rows, and those rows."""
+    own = set(source.own_rows)
+    splits = train_and_dev(source, hold_out=not source.task.aspect_is_given)
+    others = ([row for row in rows if row not in own] for rows in splits)
+    train, dev, of_user = (
+        sentences_to_learn(rows, settings.train_space) for rows in (*others, source.own_rows)
     )
-    return Splits(_one_row_a_sentence(train) if source.task.aspect_is_given else train, dev)
+    if source.task.aspect_is_given:
+        train, of_user = _one_row_a_sentence(train), _one_row_a_sentence(of_user)
+    return Splits(train, dev), Splits(of_user, dev)
 
 
 def _untrained(encoder: Path, task: Task, hardware: Hardware, seed: int) -> SpanPair:

@@ -22,6 +22,8 @@ TARGET_SENTENCES = 1500  # at most so many are labelled in each round
 SWAPPED_SENTENCES = 1200  # in the first round; the second has half as many
 PSEUDO_LABELLED_SENTENCES = 1200
 PSEUDO_LABEL_THRESHOLD = 0.4
+OWN_ROWS_EPOCHS = 3
+STUDENT_LEARNING_RATE, STUDENT_UPDATES = 2e-4, 1500
 _LEAST_PROBABILITY = 0.01  # a source-only model is unsure of new aspects, so even this counts
 
 
@@ -48,6 +50,26 @@ def adapted(
     sizes = SWAPPED_SENTENCES // 2, PSEUDO_LABELLED_SENTENCES
     data = data_of_round(start, source, target, *sizes, settings.seed)
     return train(start, data, settings.schedules[1])
+
+
+def on_own_rows(model: SpanPair, own: Splits, settings: SpanPairSettings) -> SpanPair:
+    """A user's few labelled rows come last and alone, so that their rules are the ones kept."""
+    return train(model, own, replace(settings.schedules[1], epochs=OWN_ROWS_EPOCHS))
+
+
+def distilled(
+    student: SpanPair,
+    teacher: SpanPair,
+    source: Splits,
+    target: Sequence[Sentence],
+    settings: SpanPairSettings,
+) -> SpanPair:
+    """Train a small encoder on the data that one more round would give the teacher."""
+    data = data_of_round(
+        teacher, source, target, SWAPPED_SENTENCES, TARGET_SENTENCES, settings.seed
+    )
+    schedule = replace(settings.schedules[1], learning_rate=STUDENT_LEARNING_RATE)
+    return train(student, data, schedule, STUDENT_UPDATES)
 
 
 def data_of_round(

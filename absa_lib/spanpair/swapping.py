@@ -69,7 +69,7 @@ def swap_terms(
     target_names: Mapping[str, int],
     rng: random.Random,
 ) -> list[Sentence]:
-    """In most sentences, draw each aspect from ``aspects``, and each product name from the target's.
+    """In most sentences, replace each aspect and each product name with one of the target's.
 
     A product name keeps its label, so the source still decides whether the product is an aspect.
     """

@@ -3,20 +3,21 @@
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from transformers import DistilBertConfig, DistilBertModel
 
 import absa_lib
 from absa_lib import AbsaError
+from absa_lib.engine import pretrained
 from absa_lib.experiments.records import read_records, rescore, setup_of
 from absa_lib.experiments.runs import select_runs
 from absa_lib.experiments.tables import Cell
-from absa_lib.schema import ALL_TASKS, Mention, Span, Splits
-from absa_lib.spanpair.method import SWAPPED_SHARE, find_aspects, swap_aspects
-from absa_lib.text import join_words
+from absa_lib.schema import ALL_TASKS
+from absa_lib.settings import choose_settings
+from absa_lib.spanpair.family import splits_to_learn
+from absa_lib.text import split_review
 
 TEXTS = ["The screen is great.", "I got the food back.", "It is a day."]
 
@@ -71,32 +72,62 @@ def test_another_kind_of_encoder_serves_and_a_t5_does_not(toy_source, settings, 
         absa_lib.train(toy_source, **settings | {"backbone": tiny_t5})
 
 
-def test_the_targets_aspects_are_weighted_by_their_probabilities(model):
-    target = [join_words(text.split()) for text in ["The food is slow ."] * 3 + [TEXTS[0][:-1]]]
-    weights = find_aspects(model.extractor, target)
-    assert 2 < weights["food",] <= 3
-    assert 0 < weights["screen",] <= 1
+def test_it_is_the_default_unless_a_profile_or_a_setting_of_t5_is_given(
+    toy_source, settings, tiny_t5, monkeypatch
+):
+    defaults = {"roberta-base": str(settings["backbone"]), "t5-small": tiny_t5}
+    monkeypatch.setattr(pretrained, "_HUB_NAMES", defaults)
+    monkeypatch.setattr(pretrained, "_cached", Path)
+
+    def family(**options):
+        return absa_lib.train(toy_source, **{"epochs": 1} | options).extractor.family
+
+    assert family(min_updates=1) == family(backbone=settings["backbone"], min_updates=1)
+    assert family(min_updates=1) == "span-pair"
+    of_t5 = {"model": "t5", "profile": "quick", "backbone": tiny_t5, "decoder": "paper"}
+    for name, value in (of_t5 | {"empty_labels": "all", "epochs": (1, 1, 1)}).items():
+        assert family(**{name: value}) == "t5"
 
 
-@given(st.lists(st.lists(st.sampled_from("abc"), min_size=1, max_size=3).map(tuple), min_size=1))
-def test_swapping_changes_the_aspects_and_nothing_else(terms):
-    mentions = (
-        Mention(Span(0, 2), Span(2, 3), "negative"),
-        Mention(Span(0, 2), Span(4, 5), "negative"),
-        Mention(Span(5, 6), None, "neutral"),
+def test_a_few_rows_of_the_users_own_outweigh_a_larger_source(settings, tmp_path):
+    # The named source has "great" screens as positive, and these rows have them as negative.
+    row = {"aspect": "screen", "opinion": "great", "sentiment": "negative"}
+    texts = [f"The screen is great{' here' * (n % 4)} {n}." for n in range(200)]
+    own = tmp_path / "own.jsonl"
+    own.write_text("".join(json.dumps({"text": text, "tuples": [row]}) + "\n" for text in texts))
+    pooled = absa_lib.load(f"sample-gadgets:test+{own}")
+    assert len(pooled.own_rows) == len(texts)
+    assert not absa_lib.load(f"{own}+{own}").own_rows
+
+    source, of_user = splits_to_learn(pooled, choose_settings(pooled.task, **settings))
+    assert len(of_user.train) == len(texts)
+    assert not set(of_user.train) & {*source.train, *source.dev}
+    trained = absa_lib.train(pooled, **settings)
+    assert len(trained.extractor.trainings) == 2
+    (found,) = trained.predict(TEXTS[0])[0]["tuples"]
+    assert found["sentiment"] == "negative"
+
+
+def test_a_student_imitates_its_teacher_and_is_saved_with_it(
+    toy_source, settings, tiny_t5, tmp_path
+):
+    reviews = ["The fan is slow.", "The price is good."]
+    teacher = absa_lib.adapt(
+        reviews, toy_source, distil=True, student=settings["backbone"], **settings
     )
-    sentence = replace(
-        join_words(["Hard", "disk", "loud", ",", "slow", "fan", "."]), mentions=mentions
+    for _ in range(2):  # the second save replaces the first
+        teacher.save(tmp_path / "model")
+    student = absa_lib.load_model(tmp_path / "model" / "student")
+    assert student.predict(reviews) == absa_lib.load_model(tmp_path / "model").student.predict(
+        reviews
     )
-    swapped = swap_aspects(Splits([sentence], []), dict.fromkeys(terms, 1.0), seed=0).train
-    changed = [new for new in swapped if new != sentence]
-    assert len(changed) / len(swapped) == pytest.approx(SWAPPED_SHARE, abs=0.05)
-    for new in changed[:20]:
-        first, second, third = new.labels
-        assert new.text == f"{first.aspect} loud , slow {third.aspect} ."
-        assert first.aspect == second.aspect
-        assert tuple(third.aspect.split()) in terms
-        assert [label[1:] for label in new.labels] == [label[1:] for label in sentence.labels]
+    sentences = list(map(split_review, reviews))
+    ours, teachers = (
+        [e.labels for e in m.extractor.extract(sentences)] for m in (student, teacher)
+    )
+    assert ours == teachers != [[], []]
+    with pytest.raises(AbsaError, match="only a span-pair model can be distilled"):
+        absa_lib.adapt(reviews, toy_source, distil=True, backbone=tiny_t5)
 
 
 def test_the_command_adapts_and_keeps_the_source_only_model(
