@@ -12,6 +12,7 @@ from absa_lib.text import join_words
 SWAPPED_SHARE = 0.7
 _NAME_USES, _NAME_SHARE = 3, 0.08  # a product name follows "this" at least so often
 _NOUN_SHARE = 0.02  # and "the", unlike the verb in "this is"
+_THE_FOR_EACH_THIS = 2  # but less often than an attribute does, such as "the scent"
 
 Term = tuple[str, ...]
 
@@ -32,7 +33,7 @@ def product_names(sentences: Iterable[Sentence]) -> dict[str, int]:
         word: after["this", word]
         for word, count in uses.items()
         if after["this", word] >= max(_NAME_USES, _NAME_SHARE * count)
-        and after["the", word] >= _NOUN_SHARE * count
+        and _NOUN_SHARE * count <= after["the", word] <= _THE_FOR_EACH_THIS * after["this", word]
     }
 
 
