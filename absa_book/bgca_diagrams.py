@@ -1,6 +1,7 @@
 """The diagrams of the BGCA chapters. Source data, target data and models each keep a colour."""
 
 from textwrap import fill
+from typing import Any
 
 from absa_book.diagram import FONT_SIZE, Arrow, Box, draw
 from absa_book.style import BLUE, GREY, INK, SOURCE_COLOUR, TARGET_COLOUR
@@ -27,15 +28,13 @@ def pipeline(*current: str) -> None:
         Arrow("pseudo-labels", "generation"),
         Arrow("generation", "filter"),
         Arrow("text-to-label", "pseudo-labels", "predicts", (2.5, 1.16)),
-        Arrow("label-to-text", "generation", "generates", (2.58, 2.26)),
+        Arrow("label-to-text", "generation", "writes", (2.57, 2.26)),
         Arrow("filter", "final training", "data", (2.5, 3.64)),
     ]
     marked = {name: boxes[name]._replace(is_marked=True) for name in current}
     axes = draw(boxes | marked, arrows, 3.85)
     # The source-only model also checks the pairs. Its arrow runs between the two columns.
-    axes.plot([2.03, 2.15, 2.15], [1.48, 1.48, 3.33], color=INK, linewidth=1)
-    head = {"arrowstyle": "-|>", "color": INK, "shrinkA": 0}
-    axes.annotate("", (2.97, 3.33), (2.15, 3.33), arrowprops=head)
+    _draw_route(axes, [(2.03, 1.48), (2.15, 1.48), (2.15, 3.33), (2.97, 3.33)])
     axes.text(2.55, 3.19, "checks", ha="center", va="center", size=FONT_SIZE - 1)
 
 
@@ -88,13 +87,14 @@ def grammar() -> None:
         Arrow("start", "tag", "opening tag"),
         Arrow("tag", "aspect", "any word"),
         Arrow("aspect", "opinion tag", "<opinion>", (2.03, 2.75)),
-        Arrow("opinion tag", "opinion", "any word"),
+        Arrow("opinion tag", "opinion", "any word", (2.05, 3.6)),
         Arrow("aspect", "end", "</s>", (3.75, 2.52)),
         Arrow("opinion", "end", "</s>", (3.8, 3.68)),
-        Arrow("aspect", "tag", "opening\ntag", (1.7, 1.62), bend=-0.9),
-        Arrow("opinion", "tag", "opening\ntag", (0.95, 2.6), bend=-1.4),
+        Arrow("aspect", "tag", "opening\ntag", (1.72, 1.62), bend=-0.9),
     ]
     axes = draw(boxes, arrows, 4.35)
+    _draw_route(axes, [(1.75, 4.05), (0.9, 4.05), (0.9, 1.15), (1.75, 1.15)])
+    axes.text(0.48, 2.6, "opening\ntag", ha="center", va="center", size=FONT_SIZE - 1)
     for state in "aspect", "opinion":  # each may also lead to itself
         y = boxes[state].y
         axes.text(3.28, y, "↺ next word", va="center", size=FONT_SIZE - 1)
@@ -110,3 +110,10 @@ def stages_of(texts: dict[str, str], steps: list[str]) -> None:
         top += height + 0.42
     names = list(boxes)
     draw(boxes, list(map(Arrow, names, names[1:], steps)), top - 0.37)
+
+
+def _draw_route(axes: Any, corners: list[tuple[float, float]]) -> None:
+    """An arrow that turns corners, where a straight one would cross a box."""
+    axes.plot(*zip(*corners[:-1], strict=True), color=INK, linewidth=1)
+    head = {"arrowstyle": "-|>", "color": INK, "shrinkA": 0}
+    axes.annotate("", corners[-1], corners[-2], arrowprops=head)
