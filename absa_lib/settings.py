@@ -10,7 +10,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Self, get_args
 
-from absa_lib.data.corpora import SAMPLES
+from absa_lib.data.corpora import ASPECT_DOMAINS, OPINION_DOMAINS, SAMPLES
 from absa_lib.schema import ALL_TASKS, SPACES, TASKS, TOWE, AbsaError, Space, Task
 
 Decoder = Literal["span", "paper", "free"]
@@ -291,6 +291,7 @@ class SpanPairSettings(Settings):
     backbone: str
     min_updates: int = option("for span-pair: add epochs until there are so many", type=int)
     student: str = option("for span-pair: the small encoder that --distil trains")
+    product_names: str = option("for span-pair: swap them, or keep them", choices=("swap", "keep"))
 
     @classmethod
     def of_profile(cls, profile: str, task: Task, model: str, source: str) -> Self:
@@ -301,6 +302,8 @@ class SpanPairSettings(Settings):
             epochs=(2, 1),
             min_updates=340,
             student="sentence-transformers/all-MiniLM-L6-v2",
+            # Swapping teaches that the product is no aspect. Only the paper's labels ask for that.
+            product_names="swap" if source in (*ASPECT_DOMAINS, *OPINION_DOMAINS) else "keep",
             learning_rate=5e-5,
             batch_size=16,
             train_space="entire" if task.has_opinion else None,

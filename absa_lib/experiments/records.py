@@ -12,7 +12,7 @@ from absa_lib.data.corpora import load_corpus
 from absa_lib.data.splits import with_opinions_only
 from absa_lib.engine.files import read_json, replacing
 from absa_lib.evaluation import Answers, accuracy_by_group, assess, sentence_scores
-from absa_lib.experiments.tables import TOWE_TABLES, Cell, Spaces
+from absa_lib.experiments.tables import SPAN_PAIR_METHODS, TOWE_TABLES, Cell, Spaces
 from absa_lib.metrics import Estimate, Score, paired_gain
 from absa_lib.schema import ALL_TASKS, TOWE, Corpus, Label, Mention, Sentence, Space, Span, Task
 from absa_lib.settings import choose_settings
@@ -47,6 +47,8 @@ def read_record(path: Path) -> Record:
         record["settings"].setdefault("empty_labels", "all")
         has_opinion = Task.named(record["task"]).has_opinion
         record["settings"].setdefault("train_space", "entire" if has_opinion else None)
+    if record["method"] in SPAN_PAIR_METHODS:  # likewise before this became a setting
+        record["settings"].setdefault("product_names", "swap")
     return dict(record)
 
 

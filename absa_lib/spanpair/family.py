@@ -87,7 +87,7 @@ def steps(hardware: Hardware) -> Steps:
         return sentences * _mean_length(data.train)
 
     def adapting(
-        model: Any, source: Splits, target: list[Sentence], swapped: int, labelled: int, seed: int
+        model: Any, source: Splits, target: list[Sentence], swapped: int, labelled: int, *_: Any
     ) -> float:
         read = _LABELLING_COST * min(len(target), method.TARGET_SENTENCES)
         of_target = (read + min(len(target), labelled)) * _mean_length(target)

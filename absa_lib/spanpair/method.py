@@ -38,7 +38,9 @@ def swapped(
 ) -> SpanPair:
     """The first round: train further on source sentences that have the target's terms."""
     start = source_only(model, source, target, settings)
-    data = data_of_round(start, source, target, SWAPPED_SENTENCES, 0, settings.seed)
+    data = data_of_round(
+        start, source, target, SWAPPED_SENTENCES, 0, settings.product_names, settings.seed
+    )
     return train(start, data, settings.schedules[1])
 
 
@@ -48,7 +50,7 @@ def adapted(
     """The second round adds self-training, now that the model finds most target aspects."""
     start = swapped(model, source, target, settings)
     sizes = SWAPPED_SENTENCES // 2, PSEUDO_LABELLED_SENTENCES
-    data = data_of_round(start, source, target, *sizes, settings.seed)
+    data = data_of_round(start, source, target, *sizes, settings.product_names, settings.seed)
     return train(start, data, settings.schedules[1])
 
 
@@ -66,7 +68,13 @@ def distilled(
 ) -> SpanPair:
     """Train a small encoder on the data that one more round would give the teacher."""
     data = data_of_round(
-        teacher, source, target, SWAPPED_SENTENCES, TARGET_SENTENCES, settings.seed
+        teacher,
+        source,
+        target,
+        SWAPPED_SENTENCES,
+        TARGET_SENTENCES,
+        settings.product_names,
+        settings.seed,
     )
     schedule = replace(settings.schedules[1], learning_rate=STUDENT_LEARNING_RATE)
     return train(student, data, schedule, STUDENT_UPDATES)
@@ -78,6 +86,7 @@ def data_of_round(
     target: Sequence[Sentence],
     swapped_sentences: int,
     pseudo_labelled_sentences: int,
+    names: str,
     seed: int,
 ) -> Splits:
     """So many source sentences with the target's terms, and target sentences with pseudo-labels."""
@@ -87,8 +96,9 @@ def data_of_round(
     if not (aspects := weigh_aspects(sample, extractions)):
         raise AbsaError("the source-only model finds no aspect in the target: give it more reviews")
 
-    names = product_names(source.train), product_names(target)
-    sentences = swap_terms(repeated(source.train, swapped_sentences, rng), aspects, *names, rng)
+    source_names = product_names(source.train) if names == "swap" else {}
+    sentences = repeated(source.train, swapped_sentences, rng)
+    sentences = swap_terms(sentences, aspects, source_names, product_names(target), rng)
     for sentence, extraction in zip(sample[:pseudo_labelled_sentences], extractions, strict=False):
         likely = (f for f in extraction.tuples if (f.confidence or 0) >= PSEUDO_LABEL_THRESHOLD)
         sentences.append(replace(sentence, mentions=tuple(f.mention for f in likely if f.mention)))

@@ -14,10 +14,11 @@ from absa_lib.engine import pretrained
 from absa_lib.experiments.records import read_records, rescore, setup_of
 from absa_lib.experiments.runs import select_runs
 from absa_lib.experiments.tables import Cell
-from absa_lib.schema import ALL_TASKS
+from absa_lib.schema import ALL_TASKS, Splits
 from absa_lib.settings import choose_settings
 from absa_lib.spanpair.family import splits_to_learn
-from absa_lib.text import split_review
+from absa_lib.spanpair.method import data_of_round
+from absa_lib.text import join_words, split_review
 
 TEXTS = ["The screen is great.", "I got the food back.", "It is a day."]
 
@@ -87,6 +88,14 @@ def test_it_is_the_default_unless_a_profile_or_a_setting_of_t5_is_given(
     of_t5 = {"model": "t5", "profile": "quick", "backbone": tiny_t5, "decoder": "paper"}
     for name, value in (of_t5 | {"empty_labels": "all", "epochs": (1, 1, 1)}).items():
         assert family(**{name: value}) == "t5"
+
+
+@pytest.mark.parametrize(("names", "swaps"), [("swap", True), ("keep", False)])
+def test_product_names_are_swapped_only_if_asked(model, names, swaps):
+    source = Splits([join_words(["this", "place", "is", "the", "place"])] * 3, [])
+    target = [join_words(["this", "fan", "is", "slow", "the", "fan"])] * 3
+    data = data_of_round(model.extractor, source, target, 20, 0, names, seed=0)
+    assert any("fan" in sentence.words for sentence in data.train) == swaps
 
 
 def test_a_few_rows_of_the_users_own_outweigh_a_larger_source(settings, tmp_path):
