@@ -79,7 +79,7 @@ def swap_terms(
         for term, weight in aspects.items()
         if not {(last := term[-1].lower()), last.removesuffix("s")} & target_names.keys()
     }
-    names = {(name,): float(count) for name, count in target_names.items()}
+    names: dict[Term, float] = {(name,): count for name, count in target_names.items()}
 
     def swapped(sentence: Sentence) -> Sentence:
         own_aspects = sorted({mention.aspect for mention in sentence.mentions})

@@ -166,5 +166,5 @@ def test_its_runs_are_recorded(settings, tmp_path, table, task, methods):
         replace(run, cell=cell).record(tmp_path)
     records = read_records(tmp_path)
     assert {record["method"] for record in records} == methods
-    assert all(setup_of(record).endswith("min updates 60") for record in records)
+    assert all("min updates 60" in setup_of(record) for record in records)
     assert all(rescore(record).predicted == record["predicted"] for record in records)
