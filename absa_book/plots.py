@@ -89,7 +89,7 @@ def filter_funnel(counts: Mapping[str, int], title: str) -> None:
     """What is left after each check, from the counts that ``count_verdicts`` gives."""
     checks = {
         "malformed label": "label is well formed",
-        "empty label": "no repeat for [none]",
+        "empty label": "passes the [none] rule",
         "no sentence": "a sentence was written",
         "missing term": "it holds the terms",
         "model disagrees": "the model agrees",

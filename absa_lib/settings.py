@@ -55,9 +55,9 @@ def numbers(text: str) -> int | list[int]:
     return [int(part) for part in text.split(",")] if "," in text else int(text)
 
 
-def option(help: str | None = None, **argument: Any) -> Any:
+def option(help: str | None = None, default: Any = MISSING, **argument: Any) -> Any:
     """A setting that the command line offers, with its arguments for argparse."""
-    return field(metadata={"help": help, **argument})
+    return field(default=default, metadata={"help": help, **argument})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -291,7 +291,9 @@ class SpanPairSettings(Settings):
     backbone: str
     min_updates: int = option("for span-pair: add epochs until there are so many", type=int)
     student: str = option("for span-pair: the small encoder that --distil trains")
-    product_names: str = option("for span-pair: swap them, or keep them", choices=("swap", "keep"))
+    product_names: str = option(
+        "for span-pair: whether adapting swaps them", "swap", choices=("swap", "keep")
+    )
 
     @classmethod
     def of_profile(cls, profile: str, task: Task, model: str, source: str) -> Self:

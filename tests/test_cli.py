@@ -76,7 +76,7 @@ def test_cache_shows_its_place_and_clears(absa, toy_source, tiny_t5, tmp_path, e
             "adapt sample-gadgets --source sample-gadgets --out unused",
             "most of the target is in the source",
         ),
-        ("train sample-gadgets --epochs 1,2 --out unused", "epochs must be"),
+        ("train sample-gadgets --model t5 --epochs 1,2 --out unused", "epochs must be"),
         ("reproduce bgca-4 --source rest", "no such cell"),
         ("reproduce bgca-4 --method bcga", "unknown method"),
         ("reproduce bgca-3 --train-space type-1", "does not apply to ate"),

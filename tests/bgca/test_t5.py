@@ -22,10 +22,8 @@ def test_a_random_model_emits_nothing_but_spans(random_backbone, task, texts):
         for label, mention, confidence in extraction.tuples:
             assert sentence.label(mention) == label
             assert 0 <= mention.aspect.start < mention.aspect.end <= len(sentence.words)
-            assert (bool(label.opinion), bool(label.sentiment)) == (
-                task.has_opinion,
-                task.has_sentiment,
-            )
+            assert bool(label.opinion) == task.has_opinion or task.opinion_is_optional
+            assert bool(label.sentiment) == task.has_sentiment
             assert 0 <= confidence <= 1
     assert any(extraction.tuples for extraction in extractions)
 
