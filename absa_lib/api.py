@@ -16,7 +16,7 @@ from absa_lib.data.splits import DEFAULT_SAMPLE, sample_sentences, unlabelled_se
 from absa_lib.data.tables import Layout, layout_needed_by
 from absa_lib.engine.files import StrPath, sha256
 from absa_lib.engine.saving import INNER_MODELS, read_manifest
-from absa_lib.engine.stages import approximately, lineage
+from absa_lib.engine.stages import Plan, approximately, lineage
 from absa_lib.evaluation import Evaluation
 from absa_lib.model import Model, load_extractor, plan
 from absa_lib.schema import SPACES, AbsaError, Corpus, Extractor, Sentence, Space, Task
@@ -145,7 +145,7 @@ def adapt(
             ),
         )
     model = replace(
-        _trained(settings.adapt_method, source, sentences, settings),
+        _result(adaptation, settings.adapt_method, source, settings),
         unadapted=_trained(settings.train_method, source, [], settings),
     )
     if distil and settings.student_method:
@@ -300,7 +300,10 @@ def _is_for_t5(given: Mapping[str, Any]) -> bool:
 
 
 def _trained(method: str, source: Corpus, target: Sequence[Sentence], settings: Settings) -> Model:
-    laid_out = plan(method, source, target, settings)
+    return _result(plan(method, source, target, settings), method, source, settings)
+
+
+def _result(laid_out: Plan, method: str, source: Corpus, settings: Settings) -> Model:
     extractor = laid_out.last.result()
     origin = {"method": method, "source": source.name, "settings": asdict(settings)}
     for counts in laid_out.details("filter"):
